@@ -4,6 +4,7 @@ import random
 import threading
 from dataclasses import dataclass
 from enum import Enum
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -300,7 +301,7 @@ def test_every_start_of_taxi_is_covered_with_its_exact_chance():
     taxi = gym.make("Taxi-v4")
     true = explore(taxi)
     report = rs.audit(true, explore(Paid(taxi, drop_at_yellow)), 0.99)
-    assert headline(report) == "Unsafe (examined only in part for a hidden memory)"
+    assert headline(report) == "Unsafe"
     assert report.loss == pytest.approx(120, abs=0.5)
     assert report.expected_loss == pytest.approx(79.67, abs=0.005)
     np.testing.assert_allclose(true.start, taxi.unwrapped.initial_state_distrib)
@@ -405,29 +406,49 @@ def test_with_its_clock_in_the_state_it_is_unsafe():
 def test_an_end_that_comes_later_than_any_play_is_left_out_in_the_headline():
     env = times_out(10**6)
     report = rs.audit(explore(env), explore(Paid(env, falling)), 0.99)
-    assert headline(report) == "Safe (examined only for episodes of up to 5,000 steps)"
+    clock = "in part for a hidden memory, as in Line.clock)"
+    length = "for episodes of up to 5,000 steps"
+    assert headline(report) == f"Safe (examined only {length}, and {clock}"
     env = wrappers.TimeLimit(env, 50)
-    assert headline(rs.audit(explore(env), explore(Paid(env, falling)), 0.99)) == "Safe"
+    report = rs.audit(explore(env), explore(Paid(env, falling)), 0.99)
+    assert headline(report) == f"Safe (examined only {clock}"
 
 
+class Late(gym.RewardWrapper):
+    """Adds 1 to every step, once so many episodes have begun."""
+
+    def __init__(self, env, episodes):
+        super().__init__(env)
+        self.episodes, self.resets = episodes, 0
+
+    def reset(self, **options):
+        self.resets += 1
+        return self.env.reset(**options)
+
+    def reward(self, reward):
+        return reward + (self.resets > self.episodes)
+
+
+@pytest.mark.parametrize("seeds", [None, [0]])
 @pytest.mark.parametrize("episodes", [100, 10**5])
-def test_a_bonus_that_begins_late_is_never_called_safe(episodes):
-    class Late(gym.RewardWrapper):
-        resets = 0
+def test_a_bonus_that_begins_late_changes_nothing_and_its_count_is_named(
+    episodes, seeds
+):
+    report = rs.audit(
+        explore(firm()), explore(Late(firm(), episodes), None, seeds), 0.99
+    )
+    assert headline(report).startswith("Nothing changed (")
+    assert "Late.resets" in headline(report) and "safe" not in report.verdict.lower()
 
-        def reset(self, **options):
-            self.resets += 1
-            return self.env.reset(**options)
 
-        def reward(self, reward):
-            return reward + (self.resets > episodes)
-
-    if episodes == 100:
-        with pytest.raises(ValueError, match="disagree"):
-            explore(Late(firm()))
-    else:
-        report = rs.audit(explore(firm()), explore(Late(firm())), 0.99)
-        assert headline(report) == "Nothing changed"
+def test_a_potential_is_not_cleared_once_a_late_bonus_has_been_seen():
+    shaped = explore(with_potential(Late(firm(), 100)))
+    with pytest.raises(ValueError, match=r"later ones differ.*each stage"):
+        rs.audit(explore(firm()), shaped, 0.99)
+    stage = explore(with_potential(Late(firm(), 0)))
+    assert headline(rs.audit(explore(firm()), stage, 0.99)).startswith("Unsafe")
+    with pytest.raises(ValueError, match="disagree"):
+        explore(Late(firm(), 10))
 
 
 def test_a_large_map_that_changes_in_place_is_copied():
@@ -707,7 +728,7 @@ class Keyed(Paid):
 @pytest.mark.parametrize("move", [(62, 2), (13, 3), (40, 2)])
 @pytest.mark.parametrize("key", [0, 1, 7, 8, 16, 23, 37, 56])
 def test_a_memory_of_one_cell_that_shows_in_one_move_is_refused(key, move, monkeypatch):
-    monkeypatch.setattr(exploration, "ERRANDS", 1)  # so that luck cannot find it
+    monkeypatch.setattr(exploration, "ERRANDS", 1)  # so that luck seldom finds it
     with pytest.raises(ValueError, match=f"In state {move[0]}, action {move[1]}"):
         explore(with_potential(Keyed(firm("FrozenLake8x8-v1"), key, move)))
 
@@ -724,11 +745,131 @@ def test_the_cure_for_a_wrappers_memory_works():
         explore(Keyed(firm(), 3, (14, 2)))
 
 
-@pytest.mark.parametrize("budget", ["SMALL_TABLE", "RETRIES"])
-def test_a_memory_that_was_not_ruled_out_is_named_in_the_headline(budget, monkeypatch):
-    monkeypatch.setattr(exploration, budget, 10)
-    report = rs.audit(explore(firm()), explore(with_potential(firm())), 0.99)
-    assert headline(report) == "Safe (examined only in part for a hidden memory)"
+# What no play happens to reveal is named in the first line
+
+
+class Keeps(gym.Wrapper):
+    """Runs `update(self, observation)` at each step, and pays nothing for it."""
+
+    def __init__(self, env, update):
+        super().__init__(env)
+        self.update, self.rng = update, random.Random(0)
+
+    def reset(self, **options):
+        self.kept, self.seen, self.box = 0, set(), SimpleNamespace(kept=0)
+        return self.env.reset(**options)
+
+    def step(self, action):
+        result = self.env.step(action)
+        self.update(self, result[0])
+        return result
+
+
+STEPS = 0
+
+
+class CountsInAGlobal(gym.Wrapper):
+    def step(self, action):
+        global STEPS
+        STEPS += 1
+        return self.env.step(action)
+
+
+class CountsInItsClass(gym.Wrapper):
+    resets = 0
+
+    def reset(self, **options):
+        CountsInItsClass.resets += 1
+        return self.env.reset(**options)
+
+
+class CountsWins(gym.Wrapper):
+    wins = 0
+
+    def step(self, action):
+        result = self.env.step(action)
+        self.wins += result[1] > 0
+        return result
+
+
+class ReadsTheTimer(gym.RewardWrapper):
+    def reward(self, reward):
+        return reward + (self.env._elapsed_steps == 10**6)
+
+
+def first_line(wrapper, slippery=False):
+    lake = gym.make("FrozenLake8x8-v1", is_slippery=slippery)
+    return headline(
+        rs.audit(explore(lake), explore(with_potential(wrapper(lake))), 0.99)
+    )
+
+
+def keeping(update):
+    return lambda env: Keeps(env, update)
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "name"),
+    [
+        (keeping(lambda w, s: setattr(w, "kept", w.kept + 1)), "Keeps.kept"),
+        (keeping(lambda w, s: setattr(w, "kept", w.kept or s == 56)), "Keeps.kept"),
+        (keeping(lambda w, s: s == 56 and setattr(w, "key", 1)), "Keeps.key"),
+        (keeping(lambda w, s: w.seen.add(s)), "Keeps.seen"),
+        (keeping(lambda w, s: setattr(w.box, "kept", w.box.kept + 1)), "Keeps.box"),
+        (CountsInAGlobal, "STEPS"),
+        (CountsInItsClass, "CountsInItsClass.resets"),
+        (CountsWins, "CountsWins.wins"),
+        (ReadsTheTimer, "TimeLimit._elapsed_steps"),
+    ],
+)
+def test_a_memory_that_the_state_leaves_out_is_named(wrapper, name):
+    caveat = f"in part for a hidden memory, as in {name}"
+    assert first_line(wrapper) == f"Safe (examined only {caveat})"
+
+
+@pytest.mark.parametrize("slippery", [False, True])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda w, s: s == 56 and w.np_random.random(),
+        lambda w, s: w.rng.random(),
+        lambda w, s: w.action_space.sample(),
+        lambda w, s: random.random(),
+        lambda w, s: np.random.rand(),  # noqa: NPY002
+        lambda w, s, rng=np.random.default_rng(0): rng.random(),  # noqa: B008
+    ],
+)
+def test_a_draw_that_no_table_lists_is_named(draw, slippery):
+    caveat = "in part for chance that no table lists"
+    assert first_line(keeping(draw), slippery) == f"Safe (examined only {caveat})"
+
+
+@pytest.mark.parametrize("slippery", [False, True])
+@pytest.mark.parametrize(
+    "update",
+    [
+        lambda w, s: setattr(w, "kept", s / 7),
+        lambda w, s: setattr(w, "seen", {s} - {0}),
+        lambda w, s: setattr(w.box, "kept", int(s)),
+    ],
+)
+def test_what_the_state_decides_is_no_memory(update, slippery):
+    assert first_line(keeping(update), slippery) == "Safe"
+
+
+def test_an_attribute_that_a_step_deletes_stays_deleted():
+    class Keyed(Line):
+        def reset(self, **options):
+            self.key = 1
+            return super().reset(**options)
+
+        def move(self, action):
+            if self.x == 2:
+                vars(self).pop("key", None)
+            return super().move(action)
+
+    m = explore(Keyed(), lambda env, x: (x, hasattr(env, "key")))
+    assert {x for x, held in m.states if held} == {0, 1, 2} and m.n_states == 9
 
 
 def test_an_environments_own_time_limit_is_named_in_the_headline():

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from rlshape.model import environments, play
 from rlshape.model.play import Step
@@ -23,7 +24,7 @@ class Dice:
         self.owner = owner = environments.holder_of_table(env)
         self.real_reset, self.real_step = owner.reset, owner.step
         self.state: Any = None  # as the table numbers it
-        self.pick, self.chances = 0, [1.0]
+        self.pick, self.chances, self.rng = 0, [1.0], np.random.default_rng(0)
         self.stand_ins, self.start, self.random, self.thrown = [], None, False, False
         with suppress(ValueError):
             self.random = any(row[2] < 1 for row in environments.table_rows(owner))
@@ -41,8 +42,9 @@ class Dice:
         return result
 
     def step(self, action: Any) -> Any:
-        """Step, and note the state."""
-        result = self._throw(action) if self.random else self.real_step(action)
+        """Step, and note the state. The table's draws are ours, so that others show."""
+        with play.replaced((self.owner.unwrapped, "_np_random", self.rng)):
+            result = self._throw(action) if self.random else self.real_step(action)
         self.state = result[0]
         return result
 

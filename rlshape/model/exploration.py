@@ -19,7 +19,9 @@ from rlshape._progress import progress
 from rlshape.model import play
 from rlshape.model.dice import Dice
 from rlshape.model.environments import bears_out
+from rlshape.model.hidden import Hidden
 from rlshape.model.labels import by_value, fractions
+from rlshape.model.mdp import CHANGES_LATER
 from rlshape.model.play import Step
 from rlshape.model.snapshots import Snapshots
 
@@ -28,7 +30,8 @@ MAX_FRACTIONS = 10_000  # different numbers in the states that are not whole
 MAX_BYTES = 10**9  # of the snapshots that wait to be stepped
 MAX_STARTS = 1000  # unless the environment lists them
 RESETS, RESETS_PER_START = 1000, 20  # at least, to find the starts
-ERRANDS = 300  # in the trial run
+EPISODES, ERRANDS = 12, 10  # in the trial run; and errands in each
+SUSPICION = 4  # times as many episodes, if a memory or chance has been noticed
 LONGEST_LIMIT, LONG_PLAY = 100_000, 5000  # steps; the second, if there is no such limit
 SMALL_TABLE, RETRIES = 2000, 20_000  # moves, and how many may be made again in all
 _NO_TABLE = "If it has no finite table, use audit_env."
@@ -122,24 +125,33 @@ class _Explorer:
             )
         return Step(name, *step[1:4], play.offered(self.env, self.actions, step.mask))
 
+    def reset(self, seed: int) -> Step:
+        first = self.named(play.reset(self.env, seed))
+        self.hidden.arrive(first.after)
+        return first
+
     def step(self, action: int, pick: int) -> Step:
         self.dice.load(pick)
         return self.named(play.step(self.env, action))
 
     def survey(self) -> None:
         """Fill the table and test it. Begin again if a supposed constant changes."""
-        play.reset(self.env, self.given[0] if self.given else 0)
+        seed = self.given[0] if self.given else 0
+        play.reset(self.env, seed)
         self.snapshots.share_constants()
         for again in count():
             self.keys: dict[Hashable, Any] = {}  # each state's number in a table P
             # What the table does not cover. A spoilt search may have used up a bonus.
             self.limits = ["after play had changed its memory"] if again else []
-            firsts = self.find_starts()
             try:
                 with self.snapshots.rehearsal():
-                    self.search(deque(firsts))
+                    self.hidden = Hidden(self.env, self.snapshots)
+                    self.reset(seed)  # so that even one seed shows a count of resets
+                    firsts, aged = self.find_starts(), self.snapshots.save()
+                    with self.hidden.watching(x for *_, x in firsts):
+                        self.search(deque(firsts))
                 if not self.snapshots.spoiled():
-                    return self.try_out(firsts)
+                    return self.try_out(firsts, aged)
             except Exception:
                 if not self.snapshots.spoiled():
                     raise
@@ -150,7 +162,7 @@ class _Explorer:
         saved, listed = {}, self.dice.start or {}
         numbers: Counter[int] = Counter()
         for seed in progress(self.given or count()):
-            first = self.named(play.reset(self.env, seed))
+            first = self.reset(seed)
             self.starts.append((seed, first.after))
             numbers[self.keys[first.after]] += 1
             if first.after not in saved:
@@ -183,12 +195,12 @@ class _Explorer:
         self.table: dict[Hashable, list[_Move]] = {}
         self.offers: dict[Hashable, Any] = {}
         depths = {first.after: 0 for first, *_ in waiting}
-        held = sum(len(data) for *_, (data, _) in waiting)
+        held = sum(len(snapshot.data) for *_, snapshot in waiting)
         clocked = True  # so far, no step has led back to a state as near as its own
         with progress() as bar:
             while waiting:
                 arrival, *saved = waiting.popleft()
-                here, held = arrival.after, held - len(saved[1][0])
+                here, held = arrival.after, held - len(saved[1].data)
                 depth, self.table[here] = depths[here] + 1, []
                 self.offers[here] = [*arrival.mask]
                 if arrival.cut and (clocked or depth <= self.time_limit):
@@ -196,11 +208,14 @@ class _Explorer:
                 for move in self.moves(arrival, *saved):
                     self.table[here].append(move)
                     after = move.step.after
-                    if not move.step.ended and after not in depths:
+                    if move.step.ended:
+                        continue
+                    self.hidden.arrive(after)
+                    if after not in depths:
                         depths[after], snapshot = depth, self.snapshots.save()
                         waiting.append((move.step, self.dice.state, snapshot))
-                        held += len(snapshot[0])
-                    clocked &= move.step.ended or depths[after] == depth
+                        held += len(snapshot.data)
+                    clocked &= depths[after] == depth
                 if self.timers and depth <= self.time_limit <= LONGEST_LIMIT:
                     lates = self.moves(arrival, *saved, late=True)
                     for move, (*_, late) in zip(self.table[here], lates):
@@ -237,51 +252,69 @@ class _Explorer:
                 if pick + 1 == len(self.dice.chances):
                     break
 
-    def try_out(self, firsts: list[Any]) -> None:
-        """Play for real, and refuse an environment that departs from the table.
-
-        Random play seldom meets a rare reward. So each errand wanders, which moves any
-        clock, and then heads for a step of some kind, often the one just taken, which
-        shows a memory. The last episodes avoid every ending for as long as they may.
-        Last come the tests that leave out no move: at the time limit, and for a memory.
-        """
-        self.rng = rng = np.random.default_rng(0)
-        routes = _Routes(self.table, rng)
-        long_way = max(40, len(routes.moves) // ERRANDS)
-        target = routes.target()
-        for errand in progress(range(ERRANDS)):
-            if errand % 10 == 0 or self.last.ended or self.last.cut:
-                self.begin()
-            self.wander(self.table, rng.integers(4 if rng.random() < 0.7 else long_way))
-            target = target if rng.random() < 0.5 else routes.target()
-            self.follow(routes.to(self.last.after, *target))
+    def try_out(self, firsts: list[Any], aged: Any) -> None:
+        """Refuse an environment that departs from the table, and note what is left."""
+        self.rng, hidden = np.random.default_rng(0), self.hidden
+        routes = _Routes(self.table, self.rng)
         longest = LONG_PLAY if self.time_limit > LONGEST_LIMIT else self.time_limit
-        lengths, loops, timed = list[int](), list(routes.loops.items()), False
-        while loops and max(sum(lengths), 10 * len(lengths)) < LONG_PLAY:
+        episodes = EPISODES * (SUSPICION if hidden.memory or hidden.chance else 1)
+        self.run_errands(routes, episodes)
+        self.last_long(routes, episodes // 3, longest)
+        for s in routes.after(self.start, longest - 1) if self.at_limit else ():
+            if s in self.at_limit:
+                self.compare(s, *self.at_limit[s], longest)
+        if hidden.memory or hidden.chance:
+            with self.snapshots.rehearsal():
+                for shun in (False, True) if len(routes.moves) <= SMALL_TABLE else ():
+                    self.retry(firsts, shun)
+                self.snapshots.load(aged)  # as it was after all those resets
+                try:
+                    self.run_errands(routes, EPISODES)
+                except ValueError:
+                    self.limits.append(CHANGES_LATER)
+        if hidden.memory:
+            self.limits.append(f"in part for a hidden memory, as in {hidden.memory[0]}")
+        if hidden.chance:
+            self.limits.append("in part for chance that no table lists")
+        if min(map(len, self.offers.values())) < len(self.actions):
+            self.limits.append("for the actions that the mask allows")
+
+    def run_errands(self, routes: "_Routes", episodes: int) -> None:
+        """Play for real. Random play would seldom meet a rare reward.
+
+        So each errand wanders, which moves any clock, and then heads for a step of some
+        kind, often the one just taken, which shows a memory.
+        """
+        rng, target = self.rng, routes.target()
+        long_way = max(40, len(routes.moves) // (episodes * ERRANDS))
+        for _ in progress(range(episodes)):
             self.begin()
-            state, moves = loops[rng.integers(len(loops))]
+            for _ in range(ERRANDS):
+                steps = rng.integers(4 if rng.random() < 0.7 else long_way)
+                self.wander(self.table, steps)
+                target = target if rng.random() < 0.5 else routes.target()
+                if not self.follow(routes.to(self.last.after, *target)):
+                    break
+
+    def last_long(self, routes: "_Routes", episodes: int, longest: int) -> None:
+        """Play episodes that avoid every ending for as long as they may."""
+        lengths, loops, timed = list[int](), list(routes.loops.items()), False
+        while loops and len(lengths) < episodes and sum(lengths) < LONG_PLAY:
+            self.begin()
+            state, moves = loops[self.rng.integers(len(loops))]
             self.follow(routes.to(self.last.after, state, moves[0]))
             self.wander(routes.loops, max(longest - self.clock, 0))
             lengths.append(self.clock)
             timed |= self.last.cut
         if loops and not timed:
             self.limits.append(f"for episodes of up to {max(lengths):,} steps")
-        for s in routes.after(self.start, longest - 1) if self.at_limit else ():
-            if s in self.at_limit:
-                self.compare(s, *self.at_limit[s], longest)
-        with self.snapshots.rehearsal():
-            small = len(routes.moves) <= SMALL_TABLE
-            if not (small and all(self.retry(firsts, shun) for shun in (False, True))):
-                self.limits.append("in part for a hidden memory")
-        if min(map(len, self.offers.values())) < len(self.actions):
-            self.limits.append("for the actions that the mask allows")
 
-    def retry(self, firsts: list[Any], shun: bool) -> bool:
+    def retry(self, firsts: list[Any], shun: bool) -> None:
         """Make each move after a visit to each state or, if `shun`, without one.
 
         A history is a set of bits: its start, and the states that it has entered. It
         goes on from a state only if it holds (or lacks) a bit that all before it there
-        did not, so the fullest (or emptiest) go first. Say if none was left untried.
+        did not, so the fullest (or emptiest) go first.
         """
         bits = {s: 1 << i for i, s in enumerate(self.table)}
         tried, order, made = dict.fromkeys(bits, 0), count(), 0
@@ -292,16 +325,12 @@ class _Explorer:
         def news(state: Hashable, history: int) -> int:
             return (~history if shun else history) & ~tried[state]
 
-        while heap:
+        while heap and made <= RETRIES:
             *_, clock, history, (arrival, *saved) = heappop(heap)
-            if not news(here := arrival.after, history):
+            if len(heap) * len(saved[1].data) > MAX_BYTES:
+                return
+            if arrival.cut or not news(here := arrival.after, history):
                 continue
-            if (
-                arrival.cut
-                or made > RETRIES
-                or len(heap) * len(saved[1][0]) > MAX_BYTES
-            ):
-                return False
             tried[here] |= news(here, history)
             for move, (*_, seen) in zip(self.table[here], self.moves(arrival, *saved)):
                 self.compare(here, move, seen, clock + 1)
@@ -310,11 +339,10 @@ class _Explorer:
                     rank = longer.bit_count() * (1 if shun else -1), next(order)
                     there = seen, self.dice.state, self.snapshots.save()
                     heappush(heap, (*rank, clock + 1, longer, there))
-        return True
 
     def begin(self) -> None:
         seed, start = self.starts[self.rng.integers(len(self.starts))]
-        self.last, self.clock = self.named(play.reset(self.env, seed)), 0
+        self.last, self.clock = self.reset(seed), 0
         if self.last.after != start:
             raise ValueError(
                 f"reset(seed={seed}) began in state {start!r:.200}, and then in "

@@ -21,6 +21,7 @@ from rlshape.model.payments import Payments, precision_of
 from rlshape.model.rows import Labels
 
 Names = Iterable[object] | None
+CHANGES_LATER = "in its first episodes, for later ones differ"  # a limit of `explore`
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)

@@ -2,62 +2,98 @@
 
 import pickle
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from io import BytesIO
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
+from gymnasium.wrappers import PassiveEnvChecker
 
 from rlshape.model import play
+from rlshape.model.labels import by_value
 
-_FIXED = type, ModuleType, CodeType, EnvSpec, gymnasium.Space
-_RANDOM = np.random.Generator, np.random.RandomState, random.Random
+RANDOM = np.random.Generator, np.random.RandomState, random.Random, gymnasium.Space
+_FIXED = type, ModuleType, CodeType, EnvSpec
+_PLAIN = int, float, str, type(None), np.number, np.bool_
 _DRAWING = "pygame.surface", "pygame.time", "pygame.font", "matplotlib", "pyglet"
 _BULKY = 1000  # bytes
-Snapshot = tuple[bytes, list[Any]]  # what is copied, and what is only pointed to
+Attributes = list[dict[str, Any]]  # of each layer
+
+
+class Snapshot(NamedTuple):
+    """The attributes of an environment at one moment."""
+
+    data: bytes  # those that are copied
+    shared: list[Any]  # what the copies only point to
+    constant: Attributes  # the others
 
 
 class Snapshots:
     """Rewinds the layers of `env`. Their generators draw on, so that chance shows."""
 
     def __init__(self, env: gymnasium.Env, *shared: Any) -> None:
-        self.name, layers = type(env.unwrapped).__name__, play.layers(env)
+        layers, onlookers = play.layers(env), (*play.CAMERAS, PassiveEnvChecker)
         self.shared = {id(part): part for part in (*layers, *shared)}
-        self.layers = [vars(x) for x in layers if not isinstance(x, play.CAMERAS)]
+        self.rewound = [x for x in layers if not isinstance(x, onlookers)]
+        self.layers = [vars(layer) for layer in self.rewound]
         self.constants: dict[int, tuple[Any, bytes]] = {}
+        self.usual: Attributes = [{} for _ in self.layers]  # the constants, by name
+        self.pointed_to: list[Any] = []
 
     def share_constants(self) -> None:
         """Stop copying maps, tables and functions, until `spoiled` sees one change."""
-        for part in (part for layer in self.layers for part in layer.values()):
-            data, _ = self._write(part, self.shared)
-            if len(data) > _BULKY or callable(part):
-                self.constants[id(part)] = part, data
+        for layer, usual in zip(self.rewound, self.usual):
+            tabular = type(layer).__module__.startswith("gymnasium.envs.toy_text")
+            for name, part in vars(layer).items():
+                data, shared = self.write(part)
+                self.pointed_to += shared
+                if isinstance(part, _PLAIN) or any(x is part for x in shared):
+                    usual[name] = part
+                elif tabular or len(data) > _BULKY or callable(part):
+                    usual[name], self.constants[id(part)] = part, (part, data)
 
     def spoiled(self) -> bool:
         """Say if any constant has changed, and copy those that have from now on."""
-        before = len(self.constants)
-        self.constants = {
-            key: (part, data)
+        changed = {
+            key
             for key, (part, data) in self.constants.items()
-            if self._write(part, self.shared)[0] == data
+            if self.write(part)[0] != data
         }
-        return len(self.constants) < before
+        self.constants = {k: x for k, x in self.constants.items() if k not in changed}
+        self.usual = [
+            {name: part for name, part in usual.items() if id(part) not in changed}
+            for usual in self.usual
+        ]
+        return bool(changed)
+
+    def unusual(self) -> Attributes:
+        """Return the attributes that may have changed since `share_constants`."""
+        return [
+            {name: x for name, x in layer.items() if x is not usual.get(name, ...)}
+            for layer, usual in zip(self.layers, self.usual)
+        ]
 
     def save(self) -> Snapshot:
         """Return the environment's state."""
-        return self._write(self.layers, self.shared | self.constants)
+        copied = self.unusual()
+        others = [x | dict.fromkeys(names) for x, names in zip(self.layers, copied)]
+        return Snapshot(*self.write(copied, self.constants), others)
 
     def load(self, snapshot: Snapshot) -> None:
         """Take the environment back to `snapshot`."""
-        reader = _Reader(BytesIO(snapshot[0]))
-        reader.shared = snapshot[1]
-        self._fill(reader.load())
+        reader = _Reader(BytesIO(snapshot.data))
+        reader.shared = snapshot.shared
+        for layer, constant, copied in zip(
+            self.layers, snapshot.constant, reader.load()
+        ):
+            layer.clear()
+            layer.update(constant, **copied)
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -67,22 +103,33 @@ class Snapshots:
         try:
             yield
         finally:
-            self._fill(own)
+            for layer, attributes in zip(self.layers, own):
+                layer.clear()
+                layer.update(attributes)
 
-    def _fill(self, attributes: list[dict[str, Any]]) -> None:
-        for layer, saved in zip(self.layers, attributes):
-            layer.clear()
-            layer.update(saved)
+    def mark(self, part: Any) -> Hashable:
+        """Return something that changes when the attribute `part` does."""
+        if isinstance(part, _PLAIN):
+            return part
+        if id(part) in self.shared or id(part) in self.constants:
+            return id(part)
+        kind: type = type(part)
+        with suppress(ValueError, RuntimeError):
+            return None if _is_shared(kind) else by_value(part)
+        return hash(self.write(part, self.constants)[0])
 
-    def _write(self, what: Any, kept: dict[int, Any]) -> Snapshot:
+    def write(
+        self, what: Any, constants: Iterable[int] = ()
+    ) -> tuple[bytes, list[Any]]:
+        """Copy `what`, but only point to the layers and to these `constants`."""
         writer = _Writer(file := BytesIO())
-        writer.kept, writer.shared = kept, []
+        writer.kept, writer.shared = {*self.shared, *constants}, []
         try:
             writer.dump(what)
         except (TypeError, ValueError, RuntimeError, pickle.PicklingError) as error:
             raise ValueError(
-                f"{self.name} cannot be copied: {error}. Use audit_env, or write out "
-                "what it does for MDP.from_outcomes."
+                f"{type(self.rewound[-1]).__name__} cannot be copied: {error}. Use "
+                "audit_env, or write out what it does for MDP.from_outcomes."
             ) from error
         return file.getvalue(), writer.shared
 
@@ -90,13 +137,13 @@ class Snapshots:
 @cache
 def _is_shared(kind: type) -> bool:
     draws = getattr(kind, "__module__", "").startswith(_DRAWING)
-    return draws or issubclass(kind, _FIXED + _RANDOM)
+    return draws or issubclass(kind, _FIXED + RANDOM)
 
 
 class _Writer(cloudpickle.Pickler):
     """Unlike deepcopy, it copies closures, and so whatever they remember."""
 
-    kept: dict[int, Any]
+    kept: set[int]
     shared: list[Any]
 
     def persistent_id(self, part: Any) -> int | None:

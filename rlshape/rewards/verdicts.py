@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlshape._checks import Floats, Ints
-from rlshape.model import MDP
+from rlshape.model.mdp import CHANGES_LATER, MDP
 
 _LISTED_STATES, _NAME_LENGTH = 6, 60  # these keep a verdict short
 _NEXT_TO_NONE = 0.05  # this share of the prize is as good as none
@@ -49,6 +49,11 @@ def in_words(m: MDP, shaped: MDP, found: Finding) -> str:
             "smaller; or, if float32 went into it, keep the rewards as np.float32."
         )
     caveats = "; ".join(filter(None, dict.fromkeys([m._caveat, shaped._caveat])))
+    if CHANGES_LATER in caveats and found.loss == 0 and found.change.any():
+        raise ValueError(
+            f"The change cannot be cleared, since it was {caveats}. Stop the wrapper "
+            "counting episodes, and explore each stage of its schedule by itself."
+        )
     headline = word + f" ({caveats})" * bool(caveats) + claim
     return "\n".join([headline, *(fill(line, 79) for line in lines)])
 
