@@ -131,13 +131,13 @@ def find_potential(
             return None
         previous, size = excess, abs(misfit).max()
         policy = weights / np.maximum(weights.sum(axis=1, keepdims=True), tol.UNDERFLOW)
-        # A pit has only coarse pairs. Their rounding must not flow back out of it.
-        noise = (weights < 1 / tol.OUTLIER) & (abs(misfit) <= allowed)
-        chain = second.paying(misfit * ~noise, 0 * misfit).following(policy)
+        # What a pair's own rounding explains must not flow back to finer pairs.
+        unexplained = misfit * (abs(misfit) > allowed)
+        chain = second.paying(unexplained, 0 * misfit).following(policy)
         values, _ = maximise(chain, gamma if gamma < 1 else tol.NEARLY_ONE)
         allowed, weights, excess = absorb(-values)
         # Over a horizon of 1 / (1 − γ), neither rounding nor the solver errs by this.
-        if (1 - gamma) * abs(misfit).max() > 2 * allowed.max() + tol.SOLVED * size:
+        if (1 - gamma) * abs(misfit).max() > 3 * allowed.max() + tol.SOLVED * size:
             return None
         if excess > max(1, previous / tol.HEADWAY):
             correction = _least_squares(second, gamma, misfit, weights)
