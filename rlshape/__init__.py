@@ -12,11 +12,11 @@ from rlshape.learning.optimism import (
 )
 from rlshape.learning.optimism import optimistic_transition as optimistic_transition
 from rlshape.learning.posterior import posterior_sampling as posterior_sampling
-from rlshape.learning.q_learning import q_learning as q_learning
 from rlshape.learning.regret import RegretRun as RegretRun
-from rlshape.learning.sarsa import sarsa as sarsa
 from rlshape.learning.temporal import Run as Run
+from rlshape.learning.temporal import q_learning as q_learning
 from rlshape.learning.temporal import q_update as q_update
+from rlshape.learning.temporal import sarsa as sarsa
 from rlshape.learning.ucrl2 import ucrl2 as ucrl2
 from rlshape.model import MDP as MDP
 from rlshape.model import Outcomes as Outcomes

@@ -1,4 +1,4 @@
-"""The loop of Q-learning and Sarsa, which learn values from sampled steps alone."""
+"""Q-learning and Sarsa, which learn values from sampled steps alone."""
 
 from typing import Any
 
@@ -167,7 +167,7 @@ def _limits(
     return steps, episodes
 
 
-def learn(m: MDP, gamma: float, *options: Any, on_policy: bool) -> Run:
+def _learn(m: MDP, gamma: float, *options: Any, on_policy: bool) -> Run:
     """Run `q_learning` or, `on_policy`, `sarsa`, with their arguments in order."""
     steps, episodes, alpha, epsilon, initial, start, seed, record_every = options
     gamma = arguments.discount(m, gamma)
@@ -203,3 +203,77 @@ def learn(m: MDP, gamma: float, *options: Any, on_policy: bool) -> Run:
     t, record = simulate(m, advance, steps, record_every, exact=episodes is None)
     lengths = np.diff(np.concatenate(end_times)).astype(np.int64)
     return Run(Q, Q.argmax(axis=1), visits, t, lengths, *record)
+
+
+def q_learning(
+    m: MDP,
+    gamma: float,
+    steps: int | None = None,
+    *,
+    episodes: int | None = None,
+    alpha: float | None = None,
+    epsilon: float = 0.1,
+    initial: ArrayLike = 0,
+    start: Any = None,
+    seed: int = 0,
+    record_every: int = 1,
+) -> Run:
+    """Run ε-greedy Q-learning (Watkins and Dayan 1992). Ties break at random.
+
+    See chapter 1. For a plain version, see q_learning in the evening.
+
+    Args:
+        m: The model, which the learner only samples.
+        gamma: The discount.
+        steps: Stop after this many steps.
+        episodes: Stop after this many episodes. Give either limit, or both.
+        alpha: A constant step size. By default a pair's n-th update uses n^-0.6,
+            which meets the conditions for convergence.
+        epsilon: The probability of an action drawn uniformly from those available.
+        initial: The first estimates: one number, shape (S,) or shape (S, A).
+        start: Where each episode starts: a state or a distribution. By default
+            ``m.start``, or state 0 if there is none.
+        seed: The same seed gives the same run.
+        record_every: Record steps k, 2k, … for this k, or none for 0.
+
+    Returns:
+        A `Run`.
+
+    Example:
+        >>> import rlshape as rs
+        >>> rs.q_learning(rs.worlds.corridor(), 0.9, steps=10_000).q[0].round(2)
+        array([0.66, 0.73])
+    """
+    rest = alpha, epsilon, initial, start, seed, record_every
+    return _learn(m, gamma, steps, episodes, *rest, on_policy=False)
+
+
+def sarsa(
+    m: MDP,
+    gamma: float,
+    steps: int | None = None,
+    *,
+    episodes: int | None = None,
+    alpha: float | None = None,
+    epsilon: float = 0.1,
+    initial: ArrayLike = 0,
+    start: Any = None,
+    seed: int = 0,
+    record_every: int = 1,
+) -> Run:
+    """Run Sarsa, whose target uses the action actually taken next.
+
+    The arguments are those of `q_learning`. See chapter 1. For a plain version, see
+    q_learning in the evening.
+
+    Returns:
+        A `Run`. Its estimates are of the exploring policy, and not of the greedy one.
+
+    Example:
+        >>> import rlshape as rs
+        >>> run = rs.sarsa(rs.worlds.corridor(), 0.9, steps=10_000)
+        >>> run.policy[:4].tolist()
+        [1, 1, 1, 1]
+    """
+    rest = alpha, epsilon, initial, start, seed, record_every
+    return _learn(m, gamma, steps, episodes, *rest, on_policy=True)
