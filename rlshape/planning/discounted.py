@@ -82,18 +82,13 @@ def value_iteration(
         >>> rs.value_iteration(rs.worlds.corridor(), gamma=0.9, sweeps=2)[-1]
         array([0. , 0. , 0.9, 1. , 0. ])
     """
-    V = _first_iterate(m, gamma, sweeps, initial)
-    for k in range(len(V) - 1):
-        V[k + 1] = backup(m, V[k], gamma).max(axis=1)
-    return V
-
-
-def _first_iterate(m: MDP, gamma: float, sweeps: int, initial: ArrayLike) -> Floats:
     arguments.discount(m, gamma)
     rows = checks.integer("sweeps", sweeps) + 1
     checks.fits("Iterates × states", rows * m.n_states, "For V* itself, use solve.")
     V = np.zeros((rows, m.n_states))
     V[0] = np.where(m.terminal, 0, checks.finite("initial", initial, (), (m.n_states,)))
+    for k in range(rows - 1):
+        V[k + 1] = backup(m, V[k], gamma).max(axis=1)
     return V
 
 
