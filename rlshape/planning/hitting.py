@@ -10,9 +10,9 @@ from rlshape.model import arguments
 from rlshape.model.mdp import MDP
 
 
-def _least_costs(m: MDP, costs: Floats) -> Floats:
+def _least_costs(m: MDP, costs: Floats | float) -> Floats:
     checks.fits("States × states", m.n_states**2, "Use a smaller MDP.")
-    return solvers.least_costs(m.table, costs)
+    return solvers.least_costs(m.table, np.where(m.available, costs, np.inf))
 
 
 def _mean_costs(m: MDP, r_max: float) -> Floats:
@@ -45,7 +45,7 @@ def hitting_times(m: MDP) -> Floats:
                [20.,  0.]])
     """
     arguments.continuing(m)
-    return _least_costs(m, np.where(m.available, 1, np.inf))
+    return _least_costs(m, 1)
 
 
 def hitting_costs(m: MDP) -> Floats:
@@ -67,8 +67,7 @@ def hitting_costs(m: MDP) -> Floats:
                [2. , 0. ]])
     """
     r_max = arguments.r_max(m, paid=False)
-    costs = np.where(m.available, _mean_costs(m, r_max), np.inf)
-    return _least_costs(m, costs)
+    return _least_costs(m, _mean_costs(m, r_max))
 
 
 def diameter(m: MDP) -> float:
