@@ -11,7 +11,6 @@ from string import Template
 from typing import Any, NamedTuple
 
 import ipywidgets
-import numpy as np
 from matplotlib.figure import Figure
 
 from rlshape import _checks as checks
@@ -44,10 +43,7 @@ class Control(NamedTuple):
             raise ValueError(f"{name} must have from 2 to {MAX_FRAMES} values")
         values = list(options.values()) if isinstance(options, Mapping) else keys
         # A float32 is read as it prints, so that its 0.3 is 0.3.
-        keys, start = (
-            [float(str(key)) if isinstance(key, np.float32) else key for key in part]
-            for part in (keys, start)
-        )
+        keys, start = list(map(checks.plain, keys)), list(map(checks.plain, start))
         numeric = all(isinstance(key, Real) for key in keys)
         if numeric and isinstance(keys[0], float) and -math.inf < keys[0] < 0:
             # A range that starts below zero may miss it by a rounding error.
