@@ -73,6 +73,7 @@ class ShapeReward(gymnasium.Wrapper, RecordConstructorArgs):
             raise ValueError(f'reads must be "observation" or "env"; got {reads!r}.')
         if reads == "env" and not callable(potential):
             raise ValueError('With reads="env", potential must be a function of it.')
+        self.potential: Any = potential
         if not callable(potential):
             space = env.observation_space
             if not isinstance(space, Discrete) or space.start != 0:
@@ -81,14 +82,12 @@ class ShapeReward(gymnasium.Wrapper, RecordConstructorArgs):
                     "do only for a Discrete space that starts at 0."
                 )
             potential = checks.finite("potential", potential, (int(space.n),)).tolist()
+            self.potential = np.array(potential).__getitem__
         gamma = checks.number("gamma", gamma, 0, 1)
         RecordConstructorArgs.__init__(
             self, potential=potential, gamma=gamma, reads=reads, _disable_deepcopy=True
         )
         gymnasium.Wrapper.__init__(self, env)
-        self.potential: Any = (
-            potential if callable(potential) else np.array(potential).__getitem__
-        )
         self.gamma, self.reads = gamma, reads
         self._innermost = not any(isinstance(w, ShapeReward) for w in layers(env))
         # A number, since an environment may overwrite its last observation.
