@@ -69,8 +69,7 @@ def grid_world(
         MDP(5 states, 2 actions, 8 outcomes, episodic...)
     """
     squares, slip = _squares(rows), checks.number("slip", slip, 0, 1)
-    if reward not in _REWARDS:
-        raise ValueError(f'reward must be "goal" or "steps"; got {reward!r}.')
+    checks.require(reward in _REWARDS, "reward", '"goal" or "steps"', reward)
     actions = list(_MOVES) if len(squares) > 1 else ["left", "right"]
     kind, fenced = squares.ravel(), np.pad(squares, 1, constant_values="W")
     states = np.arange(kind.size)
