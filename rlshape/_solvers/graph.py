@@ -50,8 +50,7 @@ class Numbering(NamedTuple):
 
     def reversed(self) -> "Numbering":
         """Return the opposite order."""
-        turn = np.arange(len(self.table.rewards))[::-1]
-        there = turn[::-1][self.there][::-1]
+        there = np.arange(len(self.table.rewards))[self.there][::-1]
         return Numbering(self.table.once(_turned), there, np.argsort(there))
 
 
