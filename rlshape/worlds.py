@@ -3,8 +3,7 @@
 import numpy as np
 
 from rlshape import _checks as checks
-from rlshape.model.mdp import MDP
-from rlshape.model.outcomes import Outcomes
+from rlshape.model import MDP, Outcomes
 
 #: The states at the summits of `three_mountains`.
 PEAKS = (2, 6, 10)

@@ -11,8 +11,7 @@ from rlshape import _checks as checks
 from rlshape._checks import Bools, Floats, Ints, positive
 from rlshape._results import Result
 from rlshape._tolerances import FLOAT32, ROUNDING
-from rlshape.model import arguments
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP, arguments
 
 
 def _in_range(rewards: Floats, r_max: float) -> Floats:

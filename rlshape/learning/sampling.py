@@ -9,7 +9,7 @@ from rlshape import _checks as checks
 from rlshape._checks import Bools, Floats, Ints
 from rlshape._compiled import compiled, index
 from rlshape._progress import progress
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP
 
 BATCH = 2**15  # steps between returns to Python; their numbers stay in the cache
 Advance = Callable[[int, Ints], int]

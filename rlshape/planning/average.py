@@ -5,8 +5,7 @@ from numpy.typing import ArrayLike
 from rlshape import _solvers as solvers
 from rlshape._checks import Floats, Ints
 from rlshape._results import Result
-from rlshape.model import arguments
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP, arguments
 
 
 class AverageSolution(Result):

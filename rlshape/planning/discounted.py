@@ -11,8 +11,7 @@ from rlshape import _checks as checks
 from rlshape import _solvers as solvers
 from rlshape._checks import Floats, Ints
 from rlshape._results import Result
-from rlshape.model import arguments
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP, arguments
 
 T = TypeVar("T", bound=tuple[Any, ...])
 

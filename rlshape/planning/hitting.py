@@ -6,8 +6,7 @@ from rlshape import _checks as checks
 from rlshape import _solvers as solvers
 from rlshape._checks import Floats
 from rlshape._tolerances import NOISE
-from rlshape.model import arguments
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP, arguments
 
 
 def _least_costs(m: MDP, costs: Floats | float) -> Floats:

@@ -10,8 +10,7 @@ from matplotlib.colors import is_color_like
 from numpy.typing import ArrayLike
 
 from rlshape import _checks as checks
-from rlshape.model import arguments
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP, arguments
 from rlshape.plots.sheet import Arrow, Sheet, extent, require_axes
 from rlshape.plots.style import MUTED, PLAIN, as_text, number
 from rlshape.plots.trees import draw_trees

@@ -11,7 +11,7 @@ from operator import attrgetter
 import numpy as np
 from matplotlib.axes import Axes
 
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP
 from rlshape.plots.sheet import ALONG, Arrow, Sheet, extent, room
 
 BEND = 13  # the length in which a branch reaches its own row

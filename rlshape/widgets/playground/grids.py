@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlshape import _checks as checks
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP
 
 _MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 _REWARDS = {"goal": (0, 1, 0), "steps": (-1, -1, -100)}  # a step, the goal, a pit
