@@ -40,10 +40,15 @@ def brief(value: object) -> str:
     return f"an array of shape {shape}" if shape else reprlib.repr(value)
 
 
+def refusal(name: str, wanted: str, value: object) -> ValueError:
+    """Return the error that says what was `wanted` in place of `value`."""
+    return ValueError(f"{name} must be {wanted}; got {brief(value)}.")
+
+
 def require(holds: object, name: str, wanted: str, value: object) -> None:
-    """Refuse `value` unless `holds`, and say what was `wanted`."""
+    """Refuse `value` unless `holds`."""
     if not holds:
-        raise ValueError(f"{name} must be {wanted}; got {brief(value)}.")
+        raise refusal(name, wanted, value)
 
 
 def number(
@@ -52,9 +57,7 @@ def number(
     """Return `value` as a float in [low, high]."""
     value = plain(value)
     if not isinstance(value, _REAL) or not low <= value <= high:
-        raise ValueError(
-            f"{name} must be a number from {low:g} to {high:g}; got {brief(value)}."
-        )
+        raise refusal(name, f"a number from {low:g} to {high:g}", value)
     return float(value)
 
 
@@ -75,9 +78,7 @@ def integer(name: str, value: Any, low: int = 0, high: int = MAX_STEPS) -> int:
     """Return `value` as an int in [low, high]; 1e6 will do, 0.5 will not."""
     value = plain(value)
     if not isinstance(value, _REAL) or not low <= value <= high or value % 1:
-        raise ValueError(
-            f"{name} must be a whole number from {low} to {high:,}; got {brief(value)}."
-        )
+        raise refusal(name, f"a whole number from {low} to {high:,}", value)
     return int(value)
 
 
@@ -85,11 +86,8 @@ def generator(seed: Any) -> np.random.Generator:
     """Return the random generator for `seed`."""
     if seed is None or isinstance(seed, np.random.Generator | np.random.SeedSequence):
         return np.random.default_rng(seed)
-    if is_list(plain(seed)):
-        raise ValueError(
-            f"seed must be one whole number; got {brief(seed)}. A call makes one run, "
-            "so loop over the seeds."
-        )
+    wanted = "one whole number (a call makes one run, so loop over the seeds)"
+    require(not is_list(plain(seed)), "seed", wanted, seed)
     return np.random.default_rng(integer("seed", seed, 0, 2**128))
 
 

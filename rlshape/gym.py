@@ -70,17 +70,15 @@ class ShapeReward(gymnasium.Wrapper, RecordConstructorArgs):
                 "env = gymnasium.Wrapper(env); env.compute_reward = None."
             )
         if reads not in ("observation", "env"):
-            raise ValueError(f'reads must be "observation" or "env"; got {reads!r}.')
+            raise checks.refusal("reads", '"observation" or "env"', reads)
         if reads == "env" and not callable(potential):
             raise ValueError('With reads="env", potential must be a function of it.')
         self.potential: Any = potential
         if not callable(potential):
             space = env.observation_space
             if not isinstance(space, Discrete) or space.start != 0:
-                raise ValueError(
-                    "potential must be a function of the observation; an array will "
-                    "do only for a Discrete space that starts at 0."
-                )
+                wanted = "a function of the observation, unless that is Discrete from 0"
+                raise checks.refusal("potential", wanted, potential)
             potential = checks.finite("potential", potential, (int(space.n),)).tolist()
             self.potential = np.array(potential).__getitem__
         gamma = checks.number("gamma", gamma, 0, 1)

@@ -220,7 +220,7 @@ CHAIN = rs.worlds.corridor(3)
         (lambda ax: plots.matrix(ax, [[1, 2]], columns=["a"]), "1 names"),
         (lambda ax: plots.draw_grid(ax, [[1, 2]], [0]), "policy has shape"),
         (lambda ax: plots.draw_grid(ax, [[1, 2]], [0, 1.5]), "policy must hold"),
-        (lambda ax: plots.draw_mdp(ax, rs.worlds.grid(10)), "at most 40 states"),
+        (lambda ax: plots.draw_mdp(ax, rs.worlds.grid(10)), "the limit is 40"),
         (lambda ax: plots.draw_mdp(ax, CHAIN, [(0, 0)]), "positions"),
         (lambda ax: plots.draw_mdp(ax, CHAIN, np.zeros((3, 2))), "same place"),
         (lambda ax: plots.draw_mdp(ax, CHAIN, policy=[1]), "policy has shape"),

@@ -80,14 +80,14 @@ def test_readouts_are_short_and_distinct(given, readouts, start):
 @pytest.mark.parametrize(
     ("controls", "message"),
     [
-        ({}, "one or two controls"),
-        (dict.fromkeys("abc", ("x", [0, 1])), "one or two controls"),
+        ({}, "controls must be one or two"),
+        (dict.fromkeys("abc", ("x", [0, 1])), "controls must be one or two"),
         ({"a": [0, 1]}, "label, values"),
         ({"a": ("x", "01")}, "label, values"),
         ({"a": ("x", 0, 1)}, "label, values"),
         ({"a": ("x", [0])}, "from 2 to 64"),
         ({"a": ("x", itertools.count())}, "from 2 to 64"),
-        (dict.fromkeys("ab", ("x", range(9))), "81 frames"),
+        (dict.fromkeys("ab", ("x", range(9))), "frames would be 81"),
         ({"a": ("x", [1, 1.0])}, "repeats"),
         ({"a": ("x", [0, 1], 0.5)}, "not among"),
     ],

@@ -146,8 +146,7 @@ def extended_value_iteration(
         >>> round(rs.extended_value_iteration(cycle).gain, 6)  # 4/7
         0.571429
     """
-    if not isinstance(sets, ConfidenceSets):
-        raise ValueError(f"sets must be ConfidenceSets; got {type(sets).__name__}.")
+    checks.require(isinstance(sets, ConfidenceSets), "sets", "ConfidenceSets", sets)
     S, rewards = len(sets.rewards), sets.optimistic_rewards
     limit = min(10**6, 10**9 // sets.transitions.size + 1)
     if sweeps is not None:

@@ -38,11 +38,13 @@ class RegretRun(Result):
 
 
 @compiled()
-def _follow(
-    sampler: Any, episode: tuple[Ints, Ints, Ints], uniforms: Floats, s: int, rows: Ints
-) -> tuple[int, int]:
-    """Play each state's pair until the next has used its quota, or `rows` is full."""
-    (starts, thresholds, next_state), (pairs, quota, counts) = sampler[:3], episode
+def _follow(sampler: Any, episode: Any, s: int, batch: Any) -> tuple[int, int]:
+    """Play each state's pair until the next has used its quota, or `rows` is full.
+
+    Each entry of `totals` is the regret before that step.
+    """
+    starts, thresholds, next_state, reward = sampler[:4]
+    (pairs, quota, counts, gain), (uniforms, rows, totals) = episode, batch
     for t in range(len(rows)):
         if quota[s] == 0:
             return t, s
@@ -50,18 +52,9 @@ def _follow(
         first, end = starts[index(pairs[s])], starts[index(pairs[s] + 1)]
         row = rows[t] = draw(thresholds, first, end, uniforms[t])
         counts[row] += 1
+        totals[index(t + 1)] = totals[t] + (gain - reward[row])
         s = next_state[row]
     return len(rows), s
-
-
-@compiled()
-def _add_regret(
-    rows: Ints, reward: Floats, gain: float, regret: float, totals: Floats
-) -> float:
-    """Add these steps to the regret, and write each running total to `totals`."""
-    for t in range(len(rows)):
-        totals[t] = regret = regret + (gain - reward[index(rows[t])])
-    return regret
 
 
 def _optimal_gain(m: MDP) -> float:
@@ -91,20 +84,20 @@ def run_episodes(
 
     def advance(t: int, rows: Ints) -> int:
         nonlocal s, pairs, quota, regret
-        uniforms, done = rng.random(len(rows)), 0
+        uniforms, totals, done = rng.random(len(rows)), np.empty(len(rows) + 1), 0
+        totals[0] = regret
         while done < len(rows):
             if quota[s] == 0:
                 episode_starts.append(t + done)
                 pairs = first_pairs + plan(counts, t + done + 1)
                 visits = np.bincount(pair_of_row, counts, m.available.size)
                 quota = np.maximum(visits[pairs], 1).astype(np.int64)
-            episode = pairs, quota, counts
-            taken, s = _follow(tuple(sampler), episode, uniforms[done:], s, rows[done:])
+            batch = uniforms[done:], rows[done:], totals[done:]
+            taken, s = _follow(tuple(sampler), (pairs, quota, counts, gain), s, batch)
             done += taken
-        totals = np.empty(done)
-        regret = _add_regret(rows, sampler.reward, gain, regret, totals)
+        regret = float(totals[-1])
         if stride:
-            regrets.append(totals[(-t - 1) % stride :: stride].copy())
+            regrets.append(totals[1:][(-t - 1) % stride :: stride].copy())
         return done
 
     _, (*record, _) = simulate(m, advance, steps, stride)

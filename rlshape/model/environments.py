@@ -20,12 +20,10 @@ _BY_HAND = (
 )
 _ONLOOKERS = (  # wrappers that leave each step as it is
     gymnasium.Wrapper,
-    wrappers.HumanRendering,
+    *play.CAMERAS,
     wrappers.OrderEnforcing,
     wrappers.PassiveEnvChecker,
     wrappers.RecordEpisodeStatistics,
-    wrappers.RecordVideo,
-    wrappers.RenderCollection,
     wrappers.TimeLimit,
 )
 

@@ -64,10 +64,8 @@ class Comparison:
                 paired = isinstance(held, tuple) and held[-1] is None
                 checks.require(not paired, "What policy returns", _ONE_ACTION, held)
             if isinstance(self.space, gymnasium.spaces.Discrete):
-                every = play.members(self.space)
-                held = checks.integer(
-                    "An action", np.squeeze(held), every[0], every[-1]
-                )
+                every, held = play.members(self.space), np.squeeze(held)
+                held = checks.integer("An action", held, every[0], every[-1])
                 allowed = play.offered(self.env, every, last.mask)
                 held = held if held in allowed else int(self.rng.choice(allowed))
             return held

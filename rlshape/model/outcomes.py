@@ -75,9 +75,8 @@ def canonical(
                 f"State {table.state[row]}, action {table.action[row]} has the {name} "
                 f"{column[row]}; give a number from {low:g} to {high:.1g}."
             )
-    state, action, probability, next_state, reward, terminated = _sorted_and_merged(
-        table, n_states, n_actions
-    )
+    table = _sorted_and_merged(table, n_states, n_actions)
+    state, action, probability, next_state, reward, terminated = table
     starts = np.zeros(n_states * n_actions + 1, dtype=np.uint32)
     starts[1:] = np.bincount(state * n_actions + action, None, len(starts) - 1).cumsum()
     rows = starts, next_state, probability, terminated
@@ -105,8 +104,4 @@ def _sorted_and_merged(table: Outcomes, n_states: int, n_actions: int) -> Outcom
     del key, keys
     repeat[tied] &= table.reward[order[tied]] == table.reward[order[tied - 1]]
     probability = np.add.reduceat(table.probability[order], np.flatnonzero(~repeat))
-    order = order[~repeat]
-    return Outcomes._make(
-        probability if column is table.probability else column[order]
-        for column in table
-    )
+    return table.take(order[~repeat])._replace(probability=probability)

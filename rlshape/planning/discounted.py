@@ -115,9 +115,8 @@ def solve(m: MDP, gamma: float) -> Solution:
     gamma = arguments.discount(m, gamma)
     work = partial(solvers.maximise, m.table, gamma)
     values, policy = solved_or_refused(m, range(m.n_states), work)
-    return Solution(
-        values, np.maximum(policy, 0), partial(backup, m, values.copy(), gamma)
-    )
+    q = partial(backup, m, values.copy(), gamma)
+    return Solution(values, np.maximum(policy, 0), q)
 
 
 def solved_or_refused(m: MDP, states: Ints | range, work: Callable[[], T]) -> T:

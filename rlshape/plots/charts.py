@@ -52,10 +52,8 @@ def band(
     require_axes(ax)
     x, runs = np.array(x), checks.floats("runs", runs)
     if runs.ndim != 2 or runs.shape[1:] != x.shape or len(runs) < 2:
-        raise ValueError(
-            "runs must have shape (seeds, len(x)) with at least two seeds; "
-            f"got {runs.shape} for x of shape {x.shape}"
-        )
+        wanted = f"(seeds, len(x)), with at least two seeds and x of shape {x.shape}"
+        raise checks.refusal("The shape of runs", wanted, runs.shape)
     runs = checks.finite("runs", runs, runs.shape)
     if x.dtype.kind in "fO":  # names and dates are left to Matplotlib
         x = checks.finite("x", x, x.shape)
@@ -98,11 +96,8 @@ def matrix(
     require_axes(ax)
     table = checks.matrix("values", values, "(rows, columns)")
     imshow = {key: value for key, value in imshow.items() if value is not None}
-    if fmt is not None and table.size > MAX_ANNOTATED_CELLS:
-        raise ValueError(
-            f"at most {MAX_ANNOTATED_CELLS} entries can be written, not {table.size}; "
-            "pass fmt=None for colours alone"
-        )
+    written, cure = table.size * (fmt is not None), "Pass fmt=None for colours alone."
+    checks.fits("The number of entries to write", written, cure, MAX_ANNOTATED_CELLS)
     height, width = table.shape
     ticks = checks.names("rows", rows, height), checks.names("columns", columns, width)
     finite = table[np.isfinite(table)]

@@ -59,11 +59,9 @@ def draw_mdp(
     """
     require_axes(ax)
     arguments.model(m)
-    if m.n_states > MAX_STATES or len(m.outcomes.state) > MAX_OUTCOMES:
-        raise ValueError(
-            f"a diagram holds at most {MAX_STATES} states and {MAX_OUTCOMES} outcomes; "
-            f"got {m.n_states} and {len(m.outcomes.state)}. Try plots.matrix"
-        )
+    cure = "Try plots.matrix."
+    checks.fits("The number of states", m.n_states, cure, MAX_STATES)
+    checks.fits("The number of outcomes", len(m.outcomes.state), cure, MAX_OUTCOMES)
     if notes is not None and not isinstance(notes, Mapping):
         notes = dict(enumerate(checks.listed("notes", notes, "notes", m.n_states)))
     if notes and not set(notes) <= set(range(m.n_states)):

@@ -10,8 +10,7 @@ from scipy.sparse.linalg import lsmr
 from rlshape import _tolerances as tol
 from rlshape._checks import Floats
 from rlshape._solvers import Table, drift_of, end_components, maximise
-from rlshape.model import arguments
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP, arguments
 
 SAME_MODEL = (
     "Only the rewards may differ: make one model from the other with shape, "
@@ -28,14 +27,10 @@ def same_transitions(m1: MDP, m2: MDP) -> None:
             f"The models differ in size: {m1} and {m2}. {SAME_MODEL} If a wrapper has "
             "a memory, explore it twice with the same state, once with its bonus at 0."
         )
-    for noun, ours, theirs in (
-        ("states", m1.states, m2.states),
-        ("actions", m1.actions, m2.actions),
-    ):
+    for noun in "states", "actions":
+        ours, theirs = getattr(m1, noun), getattr(m2, noun)
         if ours != theirs and set(ours) == set(theirs):
-            raise ValueError(
-                f"The models number their {noun} differently. {SAME_MODEL}"
-            )
+            raise ValueError(f"The {noun} are numbered differently. {SAME_MODEL}")
     p1, p2 = _probabilities(m1), _probabilities(m2)
     pairs, _ = (abs(p1 - p2) > tol.ROW_SUM * p1).nonzero()
     if pairs.size:

@@ -131,7 +131,7 @@ def _read(steps: Any) -> tuple[list[Hashable], Ints, Floats, Ints, float, bool]:
     here, bonuses, there, shared = [], [], [], True
     for step in progress(steps):
         if not isinstance(step, tuple | list | np.ndarray) or len(step) != 4:
-            raise ValueError(f"Each step must be {_FORMAT}; got {checks.brief(step)}.")
+            raise checks.refusal("Each step", _FORMAT, step)
         state, bonus, after, ended = step
         if getattr(ended, "size", 1) != 1 or ended not in (False, True):
             raise ValueError(f"terminated must be True or False in {_FORMAT}.")

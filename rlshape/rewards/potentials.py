@@ -8,8 +8,7 @@ from rlshape import _checks as checks
 from rlshape._checks import Floats
 from rlshape._solvers import end_components
 from rlshape._tolerances import ROUNDING
-from rlshape.model import arguments
-from rlshape.model.mdp import MDP
+from rlshape.model import MDP, arguments
 from rlshape.planning.hitting import hitting_costs
 
 MAX_STATES = 2000  # the work grows as S³

@@ -11,9 +11,8 @@ from rlshape import _checks as checks
 from rlshape._checks import Floats, Ints
 from rlshape._solvers import drift_of
 from rlshape._tolerances import NOISE
-from rlshape.model import arguments
+from rlshape.model import MDP, arguments
 from rlshape.model.dynamics import Dynamics
-from rlshape.model.mdp import MDP
 from rlshape.model.payments import Payments, precision_of
 from rlshape.rewards.probes import refuse_names
 
@@ -127,9 +126,7 @@ def _ask(
     if extra.ndim != 1:
         raise ValueError(f"bonus must return one number; got shape {extra.shape[1:]}.")
     for row in np.flatnonzero(~(abs(extra) <= checks.MAX_MAGNITUDE))[:1]:
-        raise ValueError(
-            f"bonus{_step(steps, row)} gave {extra[row]}; return a finite number."
-        )
+        raise checks.refusal(f"bonus{_step(steps, row)}", "finite", extra[row].item())
     return extra, precision_of(returned)
 
 

@@ -97,18 +97,12 @@ class Slider(ipywidgets.VBox):
     ) -> None:
         alt = alt_text(alt)
         checks.require(callable(draw), "draw", "a function that returns a figure", draw)
-        if len(given) not in (1, 2):
-            raise ValueError(
-                "a slider needs one or two controls, such as "
-                f'gamma=("Discount", [0.5, 0.9]); got {len(given)}'
-            )
+        wanted = 'one or two, such as gamma=("Discount", [0.5, 0.9])'
+        checks.require(len(given) in (1, 2), "A slider's controls", wanted, len(given))
         controls = [Control.parse(name, control) for name, control in given.items()]
         sizes = [len(control.values) for control in controls]
-        if math.prod(sizes) > MAX_FRAMES:
-            raise ValueError(
-                f"{math.prod(sizes)} frames are more than the {MAX_FRAMES} that a "
-                "slider can hold; use fewer values"
-            )
+        checks.fits("The number of frames", math.prod(sizes), "Use fewer.", MAX_FRAMES)
+
         start = tuple(control.start for control in controls)
         frames, shapes = {}, set()
         for position in itertools.product(*map(range, sizes)):

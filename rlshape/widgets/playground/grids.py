@@ -14,7 +14,7 @@ _REWARDS = {"goal": (0, 1, 0), "steps": (-1, -1, -100)}  # a step, the goal, a p
 
 def _squares(rows: Sequence[str]) -> NDArray[np.str_]:
     if isinstance(rows, str) or len({len(row) for row in rows}) != 1:
-        raise ValueError(f"rows must be a list of strings of one length; got {rows!r}.")
+        raise checks.refusal("rows", "a list of strings of one length", rows)
     text = "".join(rows)
     if set(text) - set(".WPSG") or not text.count("S") == text.count("G") == 1:
         raise ValueError(
