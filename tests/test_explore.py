@@ -441,10 +441,12 @@ def test_a_bonus_that_begins_late_changes_nothing_and_its_count_is_named(
     assert "Late.resets" in headline(report) and "safe" not in report.verdict.lower()
 
 
-def test_a_potential_is_not_cleared_once_a_late_bonus_has_been_seen():
-    shaped = explore(with_potential(Late(firm(), 100)))
-    with pytest.raises(ValueError, match=r"later ones differ.*each stage"):
-        rs.audit(explore(firm()), shaped, 0.99)
+@pytest.mark.parametrize("episodes", [100, 10**5])
+def test_a_potential_beside_a_late_bonus_is_not_cleared(episodes):
+    shaped = explore(with_potential(Late(firm(), episodes)))
+    report = rs.audit(explore(firm()), shaped, 0.99)
+    assert headline(report).startswith("Not cleared (")
+    assert "Late.resets" in headline(report) and "safe" not in report.verdict.lower()
     stage = explore(with_potential(Late(firm(), 0)))
     assert headline(rs.audit(explore(firm()), stage, 0.99)).startswith("Unsafe")
     with pytest.raises(ValueError, match="disagree"):
@@ -672,7 +674,7 @@ def altered(**changes):
         (altered(step=lambda self, a: (0, 0, False, {})), "terminated, truncated"),
         (altered(reset=lambda self, seed=None: 0), r"\(observation, info\)"),
         (altered(reset=lambda self, seed=None: (0, 0)), r"\(observation, info\)"),
-        (altered(reset=gym.Env.reset), "needs a reset method"),
+        (altered(reset=gym.Env.reset), "What reset returns must be"),
         (altered(reset=lambda self: (0, {})), "must take a seed"),
     ],
 )
@@ -682,7 +684,7 @@ def test_a_class_that_breaks_the_conventions_is_told_which(call, env, message):
 
 
 def test_several_actions_at_once_and_resets_inside_step_are_refused():
-    with pytest.raises(ValueError, match="must be Discrete; got MultiDiscrete"):
+    with pytest.raises(ValueError, match=r"must be Discrete.*got 'MultiDiscrete"):
         explore(altered(action_space=spaces.MultiDiscrete([2, 2])))
     with pytest.raises(ValueError, match="resets inside step"):
         explore(altered(metadata={"autoreset_mode": AutoresetMode.SAME_STEP}))
@@ -824,7 +826,33 @@ def keeping(update):
 )
 def test_a_memory_that_the_state_leaves_out_is_named(wrapper, name):
     caveat = f"in part for a hidden memory, as in {name}"
-    assert first_line(wrapper) == f"Safe (examined only {caveat})"
+    assert first_line(wrapper) == f"Not cleared (examined only {caveat})"
+
+
+def test_a_wrappers_memory_is_not_lost_behind_the_environments():
+    env = wrappers.TimeLimit(Line(), 50)  # it has a clock
+    record = wrappers.RecordEpisodeStatistics(env)
+    for true, shaped, word in [
+        (env, with_potential(env), "Safe"),
+        (env, with_potential(Late(env, 10**5)), "Not cleared"),
+        (env, with_potential(CountsInAGlobal(env)), "Not cleared"),
+        (CountsInAGlobal(env), with_potential(CountsInAGlobal(record)), "Not cleared"),
+        (env, with_potential(record), "Not cleared"),
+        (record, with_potential(record), "Safe"),
+    ]:
+        line = headline(rs.audit(explore(true), explore(shaped), 0.99))
+        assert line.startswith(f"{word} (") and line.count("hidden memory") == 1
+
+
+@pytest.mark.parametrize("key", [7, 56])
+def test_an_environments_flag_that_the_wrapper_reads_is_refused(key, monkeypatch):
+    monkeypatch.setattr(exploration, "EPISODES", 3)
+    monkeypatch.setattr(exploration, "ERRANDS", 1)
+    env = wrappers.RecordEpisodeStatistics(firm("FrozenLake8x8-v1"))
+    env = Keyed(env, key, None)
+    paid = Paid(env, lambda s, a, s2, cut: env.got and (s, a) == (40, 2))
+    with pytest.raises(ValueError, match="In state 40, action 2"):
+        explore(with_potential(paid))
 
 
 @pytest.mark.parametrize("slippery", [False, True])
@@ -841,7 +869,9 @@ def test_a_memory_that_the_state_leaves_out_is_named(wrapper, name):
 )
 def test_a_draw_that_no_table_lists_is_named(draw, slippery):
     caveat = "in part for chance that no table lists"
-    assert first_line(keeping(draw), slippery) == f"Safe (examined only {caveat})"
+    assert (
+        first_line(keeping(draw), slippery) == f"Not cleared (examined only {caveat})"
+    )
 
 
 @pytest.mark.parametrize("slippery", [False, True])
@@ -872,10 +902,10 @@ def test_an_attribute_that_a_step_deletes_stays_deleted():
     assert {x for x, held in m.states if held} == {0, 1, 2} and m.n_states == 9
 
 
-def test_an_environments_own_time_limit_is_named_in_the_headline():
+def test_the_clock_of_an_environments_own_time_limit_is_named_in_the_headline():
     env = Line(lambda env: {"cut": env.clock >= 50})
     report = rs.audit(explore(env), explore(Paid(env, falling)), 0.99)
-    assert "in part at the environment's own time limit" in headline(report)
+    assert "hidden memory, as in Line.clock" in headline(report)
 
 
 def test_a_bonus_behind_a_large_potential_is_not_called_a_penalty():

@@ -1,15 +1,15 @@
 """Find the table of a finite simulator by stepping it, and test the table."""
 
 from collections import Counter, deque
-from collections.abc import Container, Hashable, Iterator
-from heapq import heappop, heappush
-from itertools import compress, count, pairwise
+from collections.abc import Hashable, Iterator
+from itertools import count, pairwise
 from math import inf
 from numbers import Real
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import Discrete
 from gymnasium.wrappers import TimeLimit
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
@@ -21,7 +21,6 @@ from rlshape.model.dice import Dice
 from rlshape.model.environments import bears_out
 from rlshape.model.hidden import Hidden
 from rlshape.model.labels import by_value, fractions
-from rlshape.model.mdp import CHANGES_LATER
 from rlshape.model.play import Step
 from rlshape.model.snapshots import Snapshots
 
@@ -33,8 +32,12 @@ RESETS, RESETS_PER_START = 1000, 20  # at least, to find the starts
 EPISODES, ERRANDS = 12, 10  # in the trial run; and errands in each
 SUSPICION = 4  # times as many episodes, if a memory or chance has been noticed
 LONGEST_LIMIT, LONG_PLAY = 100_000, 5000  # steps; the second, if there is no such limit
-SMALL_TABLE, RETRIES = 2000, 20_000  # moves, and how many may be made again in all
-_NO_TABLE = "If it has no finite table, use audit_env."
+_TOO_MANY = (
+    "There are too many states, or continuous ones: {:,} so far, such as {!r:.200}. "
+    f"The limit is {MAX_STATES:,}, or {MAX_FRACTIONS:,} different fractions in them, "
+    "or 1 GB of copies. Use a smaller map or fewer seeds, or name the states with "
+    "whole numbers and no clock or score. If there is no finite table, use audit_env."
+)
 _TRUNCATED = (
     "An episode is truncated after {} steps, and nothing can be learnt past that "
     "point: the state holds a clock, or play cannot go on. Raise the time limit and "
@@ -45,22 +48,18 @@ _TRUNCATED = (
 
 def explore(
     env: gymnasium.Env, state: Any, seeds: Any
-) -> tuple[Iterator[tuple[Any, ...]], dict[Any, float], dict[Any, int], str]:
-    """Return rows, the start, each state's key, and a caveat. See `MDP.explore`."""
+) -> tuple[Iterator[tuple[Any, ...]], dict[Any, float], dict[Any, int], list[str]]:
+    """Return rows, the start, each state's key, and the limits. See `MDP.explore`."""
     play.refuse_autoreset(env, "Pass the environment inside it.")
     space = getattr(env, "action_space", None)
-    if not isinstance(space, gymnasium.spaces.Discrete):
-        raise ValueError(
-            f"explore tries every action, so action_space must be Discrete; got "
-            f"{space}. audit_env takes any space."
-        )
+    wanted = "Discrete, since explore tries every action (audit_env takes any space)"
+    checks.require(isinstance(space, Discrete), "action_space", wanted, str(space))
     wanted = "a function of (env, observation)"
     checks.require(state is None or callable(state), "state", wanted, state)
     if seeds is not None:
         listed = checks.listed("seeds", seeds, "whole numbers, such as range(10)")
         seeds = [checks.integer("Each seed", seed, 0, 2**128) for seed in listed]
-        if not seeds:
-            raise ValueError("seeds is empty; give at least one.")
+        checks.require(seeds, "seeds", "a list that is not empty", seeds)
     dice = Dice(env)
     with play.replaced(*dice.stand_ins), play.unseen(env):
         found = _Explorer(env, dice, state, seeds)
@@ -76,9 +75,7 @@ def explore(
         for a, _, chance, step in moves
     )
     start = {states[s]: chance for s, chance in found.start.items()}
-    limits = ", and ".join(dict.fromkeys(found.limits))
-    caveat = limits and f"examined only {limits}"
-    return rows, start, {states[s]: key for s, key in keys.items()}, caveat
+    return rows, start, {states[s]: key for s, key in keys.items()}, found.limits
 
 
 def _as_labels(names: list[Any]) -> dict[Any, Any]:
@@ -117,12 +114,6 @@ class _Explorer:
         if name not in self.keys:
             self.keys[name] = by_value(self.dice.state)
             self.fractions.update(fractions(state))
-        if len(self.fractions) > MAX_FRACTIONS:
-            raise ValueError(
-                f"The states look continuous: they hold over {MAX_FRACTIONS:,} "
-                f"different fractions, as in {name!r:.200}. If they are finite, pass a "
-                f"state that names them with whole numbers. {_NO_TABLE}"
-            )
         return Step(name, *step[1:4], play.offered(self.env, self.actions, step.mask))
 
     def reset(self, seed: int) -> Step:
@@ -147,11 +138,11 @@ class _Explorer:
                 with self.snapshots.rehearsal():
                     self.hidden = Hidden(self.env, self.snapshots)
                     self.reset(seed)  # so that even one seed shows a count of resets
-                    firsts, aged = self.find_starts(), self.snapshots.save()
+                    firsts = self.find_starts()
                     with self.hidden.watching(x for *_, x in firsts):
                         self.search(deque(firsts))
                 if not self.snapshots.spoiled():
-                    return self.try_out(firsts, aged)
+                    return self.try_out()
             except Exception:
                 if not self.snapshots.spoiled():
                     raise
@@ -166,7 +157,7 @@ class _Explorer:
             self.starts.append((seed, first.after))
             numbers[self.keys[first.after]] += 1
             if first.after not in saved:
-                saved[first.after] = first, self.dice.state, self.snapshots.save()
+                saved[first.after] = first, 0, self.dice.state, self.snapshots.save()
             complete = len(saved) == len(numbers) == len(listed)
             if self.given:
                 continue
@@ -190,44 +181,43 @@ class _Explorer:
         return list(saved.values())
 
     def search(self, waiting: deque[Any]) -> None:
-        """Try each move in each state, nearest first, and again as if time were up."""
-        self.at_limit: dict[Hashable, tuple[_Move, Step]] = {}  # those that differ
+        """Try each move in each state, nearest first, and again as if time were up.
+
+        A state is tried once more if play arrives there with another memory.
+        """
         self.table: dict[Hashable, list[_Move]] = {}
-        self.offers: dict[Hashable, Any] = {}
-        depths = {first.after: 0 for first, *_ in waiting}
+        self.at_limit: Any = None  # a move that goes otherwise there
+        self.offers = {first.after: [*first.mask] for first, *_ in waiting}
+        depths = dict.fromkeys(self.offers, 0)
         held = sum(len(snapshot.data) for *_, snapshot in waiting)
-        clocked = True  # so far, no step has led back to a state as near as its own
+        self.clocked = True  # so far, each state comes at one step of an episode alone
         with progress() as bar:
             while waiting:
-                arrival, *saved = waiting.popleft()
-                here, held = arrival.after, held - len(saved[1].data)
-                depth, self.table[here] = depths[here] + 1, []
-                self.offers[here] = [*arrival.mask]
-                if arrival.cut and (clocked or depth <= self.time_limit):
-                    raise ValueError(_TRUNCATED.format(depth - 1))
-                for move in self.moves(arrival, *saved):
-                    self.table[here].append(move)
-                    after = move.step.after
-                    if move.step.ended:
+                arrival, clock, *saved = waiting.popleft()
+                here, depth, held = arrival.after, clock + 1, held - len(saved[1].data)
+                known = self.table.setdefault(here, [])
+                if arrival.cut and (self.clocked or depth <= self.time_limit):
+                    raise ValueError(_TRUNCATED.format(clock))
+                for i, move in enumerate(self.moves(arrival, *saved)):
+                    if i == len(known):
+                        known.append(move)
+                    self.compare(here, known[i], step := move.step, depth)
+                    if step.ended:
                         continue
-                    self.hidden.arrive(after)
-                    if after not in depths:
-                        depths[after], snapshot = depth, self.snapshots.save()
-                        waiting.append((move.step, self.dice.state, snapshot))
+                    remembers = self.hidden.arrive(step.after) and not step.cut
+                    if remembers or step.after not in depths:
+                        snapshot = self.snapshots.save()
+                        waiting.append((step, depth, self.dice.state, snapshot))
                         held += len(snapshot.data)
-                    clocked &= depths[after] == depth
+                    self.clocked &= depths.setdefault(step.after, depth) == depth
                 if self.timers and depth <= self.time_limit <= LONGEST_LIMIT:
                     lates = self.moves(arrival, *saved, late=True)
-                    for move, (*_, late) in zip(self.table[here], lates):
-                        if not late.agrees_with(move.step):
-                            self.at_limit[here] = move, late
-                if len(depths) > MAX_STATES or held > MAX_BYTES:
-                    raise ValueError(
-                        f"There are too many states: {len(depths):,} so far, such "
-                        f"as {here!r:.200}. The limit is {MAX_STATES:,}, or 1 GB of "
-                        "copies. Use a smaller map or fewer seeds, or leave a clock or "
-                        f"a score out of the state. {_NO_TABLE}"
-                    )
+                    for move, late in zip(known, lates):
+                        if not late.step.agrees_with(move.step):
+                            self.at_limit = here, move, late.step, self.time_limit
+                continuous = len(self.fractions) > MAX_FRACTIONS
+                if continuous or len(depths) > MAX_STATES or held > MAX_BYTES:
+                    raise ValueError(_TOO_MANY.format(len(depths), here))
                 bar.update()
         if self.state is not None and len(self.keys) == 1:
             raise ValueError("state gives everything the same name. Make it read env.")
@@ -252,7 +242,7 @@ class _Explorer:
                 if pick + 1 == len(self.dice.chances):
                     break
 
-    def try_out(self, firsts: list[Any], aged: Any) -> None:
+    def try_out(self) -> None:
         """Refuse an environment that departs from the table, and note what is left."""
         self.rng, hidden = np.random.default_rng(0), self.hidden
         routes = _Routes(self.table, self.rng)
@@ -260,20 +250,12 @@ class _Explorer:
         episodes = EPISODES * (SUSPICION if hidden.memory or hidden.chance else 1)
         self.run_errands(routes, episodes)
         self.last_long(routes, episodes // 3, longest)
-        for s in routes.after(self.start, longest - 1) if self.at_limit else ():
-            if s in self.at_limit:
-                self.compare(s, *self.at_limit[s], longest)
-        if hidden.memory or hidden.chance:
-            with self.snapshots.rehearsal():
-                for shun in (False, True) if len(routes.moves) <= SMALL_TABLE else ():
-                    self.retry(firsts, shun)
-                self.snapshots.load(aged)  # as it was after all those resets
-                try:
-                    self.run_errands(routes, EPISODES)
-                except ValueError:
-                    self.limits.append(CHANGES_LATER)
-        if hidden.memory:
-            self.limits.append(f"in part for a hidden memory, as in {hidden.memory[0]}")
+        can_last = routes.loops or len(self.table) >= longest
+        if self.at_limit and can_last and not self.clocked:
+            self.compare(*self.at_limit)
+        for _, name in sorted(hidden.memory)[:1]:
+            others = f" and {len(hidden.memory) - 1} more" * (len(hidden.memory) > 1)
+            self.limits.append(f"in part for a hidden memory, as in {name}{others}")
         if hidden.chance:
             self.limits.append("in part for chance that no table lists")
         if min(map(len, self.offers.values())) < len(self.actions):
@@ -309,37 +291,6 @@ class _Explorer:
         if loops and not timed:
             self.limits.append(f"for episodes of up to {max(lengths):,} steps")
 
-    def retry(self, firsts: list[Any], shun: bool) -> None:
-        """Make each move after a visit to each state or, if `shun`, without one.
-
-        A history is a set of bits: its start, and the states that it has entered. It
-        goes on from a state only if it holds (or lacks) a bit that all before it there
-        did not, so the fullest (or emptiest) go first.
-        """
-        bits = {s: 1 << i for i, s in enumerate(self.table)}
-        tried, order, made = dict.fromkeys(bits, 0), count(), 0
-        heap = [
-            (0, next(order), 0, 1 << len(bits) + i, x) for i, x in enumerate(firsts)
-        ]
-
-        def news(state: Hashable, history: int) -> int:
-            return (~history if shun else history) & ~tried[state]
-
-        while heap and made <= RETRIES:
-            *_, clock, history, (arrival, *saved) = heappop(heap)
-            if len(heap) * len(saved[1].data) > MAX_BYTES:
-                return
-            if arrival.cut or not news(here := arrival.after, history):
-                continue
-            tried[here] |= news(here, history)
-            for move, (*_, seen) in zip(self.table[here], self.moves(arrival, *saved)):
-                self.compare(here, move, seen, clock + 1)
-                made, longer = made + 1, history | bits.get(seen.after, 0)
-                if not seen.ended and news(seen.after, longer):
-                    rank = longer.bit_count() * (1 if shun else -1), next(order)
-                    there = seen, self.dice.state, self.snapshots.save()
-                    heappush(heap, (*rank, clock + 1, longer, there))
-
     def begin(self) -> None:
         seed, start = self.starts[self.rng.integers(len(self.starts))]
         self.last, self.clock = self.reset(seed), 0
@@ -364,14 +315,13 @@ class _Explorer:
             here, self.clock = self.last.after, self.clock + 1
             self.last = self.step(move.action, move.pick)
             self.compare(here, move, self.last, self.clock)
-            if self.last.cut and not (self.timers and self.clock == self.time_limit):
-                self.limits.append("in part at the environment's own time limit")
         return True
 
     def compare(self, here: Hashable, move: _Move, seen: Step, clock: int) -> None:
         """Refuse a step that is not as the table has it."""
-        offers = self.offers.get(seen.after, [*seen.mask])
-        masked = ", with another mask" * (not seen.ended and [*seen.mask] != offers)
+        mask = [*seen.mask]
+        changed = not seen.ended and mask != self.offers.setdefault(seen.after, mask)
+        masked = ", with another mask" * changed
         if masked or not seen.agrees_with(move.step):
             raise ValueError(
                 f"Two steps disagree. In state {here!r:.200}, action {move.action}\n"
@@ -391,18 +341,15 @@ class _Routes:
     def __init__(self, table: dict[Hashable, list[_Move]], rng: Any) -> None:
         self.rng, self.number = rng, {s: i for i, s in enumerate(table)}
         self.moves = [(s, move) for s in table for move in table[s]]
-        onward = [
-            (self.number[s], self.number[move.step.after], s, move)
-            for s, move in self.moves
-            if not move.step.ended
-        ]
-        self.ways = {(i, j): move for i, j, _, move in onward}
+        onward = [(s, move) for s, move in self.moves if not move.step.ended]
+        pairs = [(self.number[s], self.number[move.step.after]) for s, move in onward]
+        self.ways = {pair: move for pair, (_, move) in zip(pairs, onward)}
         where = np.array(list(self.ways), np.int32).reshape(-1, 2).T
         shape = len(table), len(table)
         self.graph = sparse.csr_array((np.ones(len(self.ways)), tuple(where)), shape)
         component = connected_components(self.graph, connection="strong")[1]
         self.loops: dict[Hashable, list[_Move]] = {}  # the moves that can recur
-        for i, j, s, move in onward:
+        for (i, j), (s, move) in zip(pairs, onward):
             if component[i] == component[j]:
                 self.loops.setdefault(s, []).append(move)
         kinds: dict[tuple[float, bool], list[tuple[Hashable, _Move]]] = {}
@@ -414,13 +361,6 @@ class _Routes:
         """Draw a kind of move, and then a state and a move of that kind."""
         pairs = self.kinds[self.rng.integers(len(self.kinds))]
         return pairs[self.rng.integers(len(pairs))]
-
-    def after(self, starts: Container[Hashable], steps: int) -> Iterator[Hashable]:
-        """Yield the states where an episode can be after just so many steps."""
-        able, back = np.array([s in starts for s in self.number]), self.graph.T
-        for _ in range(steps):
-            able = back @ able > 0
-        return compress(self.number, able)
 
     def to(self, here: Hashable, state: Hashable, move: _Move) -> list[_Move]:
         """Return moves that go to `state` and make `move`, or none if none do."""

@@ -7,7 +7,7 @@ number, then one try of each move has seen all that the environment can do.
 import pickle
 import random
 from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from inspect import getclosurevars, isfunction
 from typing import Any
 
@@ -17,36 +17,41 @@ import numpy as np
 from rlshape.model import play
 from rlshape.model.snapshots import RANDOM, Attributes, Snapshot, Snapshots
 
+RETRIES = 1000  # a state is tried once more for each memory, up to so many times in all
 # Gymnasium's own records bear on no reward, unless the user's code mentions them.
 _RECORDS = {"_elapsed_steps", "_np_random_seed", "_saved_kwargs", "lastaction"}
+_OUTSIDE = -1  # the layer of variables that belong to no layer
 
 
 class Hidden:
-    """The first `memory` that has differed between two arrivals, and any `chance`."""
+    """Each `memory` that has differed between two arrivals, and any `chance`."""
 
     def __init__(self, env: gymnasium.Env, snapshots: Snapshots) -> None:
         self.snapshots, self.chance = snapshots, False
-        self.memory: list[str] = []
+        self.memory: set[tuple[int, str]] = set()  # by layer, from the outside in
         self.arrivals: dict[Hashable, set[Any]] = {}
+        self.noticed: set[Hashable] = set()
         kinds = {kind for layer in play.layers(env) for kind in type(layer).__mro__}
         self.kinds = [x for x in kinds if not x.__module__.startswith("gymnasium.")]
-        code = [x.__code__ for _, x in self._members() if isfunction(x)]
+        code = [x.__code__ for x in self._variables().values() if isfunction(x)]
         self.ignored = _RECORDS.difference(*(x.co_names + x.co_consts for x in code))
-        self.usual, self.outside = self._marks(snapshots.layers), self._variables()[0]
+        self.usual = self._marks(snapshots.layers)
+        self.outside = self._marks([self._variables()])
 
-    def arrive(self, state: Hashable) -> None:
-        """Compare the attributes with those of the first arrival in `state`."""
-        if not self.memory:
-            marks = self._marks(self.snapshots.unusual()) - self.usual
-            if differences := marks ^ self.arrivals.setdefault(state, marks):
-                owners = [type(x).__name__ for x in self.snapshots.rewound]
-                self.memory = sorted({f"{owners[i]}.{x}" for i, x, _ in differences})
+    def arrive(self, state: Hashable) -> bool:
+        """Say if an attribute differs from its first value here, as never before."""
+        marks = self._marks(self.snapshots.unusual()) - self.usual
+        before = len(self.noticed)
+        for i, name, _ in marks ^ self.arrivals.setdefault(state, marks):
+            self.memory.add((i, f"{type(self.snapshots.rewound[i]).__name__}.{name}"))
+            self.noticed.add((state, i, name))
+        return before < len(self.noticed) <= RETRIES
 
     @contextmanager
     def watching(self, starts: Iterable[Snapshot]) -> Iterator[None]:
         """Watch what no snapshot rewinds: generators, and variables outside `env`."""
         parts = [x for start in starts for x in start.shared]
-        parts += self.snapshots.pointed_to + self._variables()[1]
+        parts += *self.snapshots.pointed_to, *self._variables().values()
         generators = [x for x in parts if isinstance(x, RANDOM)]
 
         def states() -> bytes:
@@ -56,7 +61,8 @@ class Hidden:
         before = states()
         yield
         self.chance = states() != before
-        self.memory += sorted({x for x, _ in self._variables()[0] ^ self.outside})
+        changed = self._marks([self._variables()]) ^ self.outside
+        self.memory |= {(_OUTSIDE, name) for _, name, _ in changed}
 
     def _marks(self, layers: Attributes) -> set[tuple[int, str, Hashable]]:
         return {
@@ -66,23 +72,12 @@ class Hidden:
             if name not in self.ignored
         }
 
-    def _members(self) -> list[tuple[str, Any]]:
-        return [
-            (f"{kind.__name__}.{name}", member)
-            for kind in self.kinds
-            for name, member in vars(kind).items()
-            if not name.startswith("__")
-        ]
-
-    def _variables(self) -> tuple[set[tuple[str, bytes]], list[Any]]:
-        """Write out the classes' attributes, and what their methods reach for."""
-        marks, shared = set(), []
-        for name, member in self._members():
-            reached = getclosurevars(member) if isfunction(member) else None
-            parts = {**reached.globals, **reached.nonlocals} if reached else {}
-            for key, part in (parts if reached else {name: member}).items():
-                with suppress(ValueError):  # such as an open file
-                    data, pointed_to = self.snapshots.write(part)
-                    marks.add((key, data))
-                    shared += pointed_to
-        return marks, shared
+    def _variables(self) -> dict[str, Any]:
+        """Return the classes' attributes, and what their methods reach for."""
+        found: dict[str, Any] = {}
+        for kind in self.kinds:
+            own = {k: x for k, x in vars(kind).items() if not k.startswith("__")}
+            found |= {f"{kind.__name__}.{name}": x for name, x in own.items()}
+            for reached in map(getclosurevars, filter(isfunction, own.values())):
+                found |= {**reached.globals, **reached.nonlocals}
+        return found

@@ -21,7 +21,6 @@ from rlshape.model.payments import Payments, precision_of
 from rlshape.model.rows import Labels
 
 Names = Iterable[object] | None
-CHANGES_LATER = "in its first episodes, for later ones differ"  # a limit of `explore`
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -65,7 +64,7 @@ class MDP:
     _start: Floats | None = None
     _state_names: tuple[str, ...] = ()
     _action_names: tuple[str, ...] = ()
-    _caveat: str = ""  # what `explore` left out; a verdict says so in its first line
+    _limits: tuple[str, ...] = ()  # of `explore`; a verdict's first line names them
     _keys: tuple[int | None, ...] = ()  # how `explore` knows each state, names aside
 
     def __init__(
@@ -204,9 +203,9 @@ class MDP:
         """
         from rlshape.model.exploration import explore
 
-        rows, start, keys, caveat = explore(env, state, seeds)
+        rows, start, keys, limits = explore(env, state, seeds)
         m = cls.from_outcomes(rows, start=start)
-        return m._with(_keys=tuple(map(keys.get, m.states)), _caveat=caveat)
+        return m._with(_keys=tuple(map(keys.get, m.states)), _limits=tuple(limits))
 
     def _name(self, state_names: Names, action_names: Names) -> None:
         vars(self).update(

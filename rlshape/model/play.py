@@ -51,10 +51,8 @@ def reset(env: gymnasium.Env, seed: int | None) -> Step:
         case observation, dict() as info:
             return Step(observation, mask=info.get("action_mask"))
         case other:
-            raise ValueError(
-                f"{type(env.unwrapped).__name__} needs a reset method that returns "
-                f"(observation, info), with a dict for info; got {checks.brief(other)}."
-            )
+            wanted = "(observation, info), with a dict for info"
+            raise checks.refusal("What reset returns", wanted, other)
 
 
 def step(env: gymnasium.Env, action: Any) -> Step:
@@ -67,10 +65,8 @@ def step(env: gymnasium.Env, action: Any) -> Step:
             cut = bool(truncated and not ended)
             return Step(after, reward, bool(ended), cut, info.get("action_mask"))
         case other:
-            raise ValueError(
-                "step must return (observation, reward, terminated, truncated, info), "
-                f"with a dict for info; got {checks.brief(other)}."
-            )
+            wanted = "(observation, reward, terminated, truncated, info), info a dict"
+            raise checks.refusal("What step returns", wanted, other)
 
 
 def members(space: Any) -> range:

@@ -60,16 +60,11 @@ class Snapshots:
 
     def spoiled(self) -> bool:
         """Say if any constant has changed, and copy those that have from now on."""
-        changed = {
-            key
-            for key, (part, data) in self.constants.items()
-            if self.write(part)[0] != data
-        }
-        self.constants = {k: x for k, x in self.constants.items() if k not in changed}
-        self.usual = [
-            {name: part for name, part in usual.items() if id(part) not in changed}
-            for usual in self.usual
-        ]
+        constants = self.constants.items()
+        changed = {key for key, (x, data) in constants if self.write(x)[0] != data}
+        self.constants = {key: x for key, x in constants if key not in changed}
+        for i, usual in enumerate(self.usual):
+            self.usual[i] = {k: x for k, x in usual.items() if id(x) not in changed}
         return bool(changed)
 
     def unusual(self) -> Attributes:
@@ -89,11 +84,9 @@ class Snapshots:
         """Take the environment back to `snapshot`."""
         reader = _Reader(BytesIO(snapshot.data))
         reader.shared = snapshot.shared
-        for layer, constant, copied in zip(
-            self.layers, snapshot.constant, reader.load()
-        ):
+        for layer, kept, copied in zip(self.layers, snapshot.constant, reader.load()):
             layer.clear()
-            layer.update(constant, **copied)
+            layer.update(kept, **copied)
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -116,7 +109,9 @@ class Snapshots:
         kind: type = type(part)
         with suppress(ValueError, RuntimeError):
             return None if _is_shared(kind) else by_value(part)
-        return hash(self.write(part, self.constants)[0])
+        with suppress(ValueError):  # such as an open file
+            return hash(self.write(part, self.constants)[0])
+        return None
 
     def write(
         self, what: Any, constants: Iterable[int] = ()

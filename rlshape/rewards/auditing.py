@@ -33,7 +33,8 @@ class Audit(Report):
             possible; empty if it always ends the episode.
         verdict: All this in plain words. It begins "Safe", "Unsafe", "Not
             potential-based, but harmless" or, if the mean rewards are equal, "Nothing
-            changed". Its first line names anything that `MDP.explore` left out.
+            changed". Its first line names anything that `MDP.explore` left out, and
+            begins "Not cleared" if the wrapper's own memory or chance may hide a loss.
     """
 
     potential: Floats | None

@@ -8,10 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rlshape._checks import Floats, Ints
-from rlshape.model.mdp import CHANGES_LATER, MDP
+from rlshape.model import MDP
 
 _LISTED_STATES, _NAME_LENGTH = 6, 60  # these keep a verdict short
 _NEXT_TO_NONE = 0.05  # this share of the prize is as good as none
+_UNSEEN = (
+    "But the bonus may depend on what the table leaves out. Put it in the state, or "
+    "use audit_env. If it is only a record, take its wrapper off, or put it on both."
+)
 
 
 class Episode(NamedTuple):
@@ -48,13 +52,12 @@ def in_words(m: MDP, shaped: MDP, found: Finding) -> str:
             "It is a potential to about seven digits. If it should be one, make it "
             "smaller; or, if float32 went into it, keep the rewards as np.float32."
         )
-    caveats = "; ".join(filter(None, dict.fromkeys([m._caveat, shaped._caveat])))
-    if CHANGES_LATER in caveats and found.loss == 0 and found.change.any():
-        raise ValueError(
-            f"The change cannot be cleared, since it was {caveats}. Stop the wrapper "
-            "counting episodes, and explore each stage of its schedule by itself."
-        )
-    headline = word + f" ({caveats})" * bool(caveats) + claim
+    unseen = any(x.startswith("in part") for x in {*shaped._limits} - {*m._limits})
+    if unseen and found.loss == 0 and found.change.any():
+        word, claim, lines = "Not cleared", ": the table shows no loss.", [_UNSEEN]
+    kinds = {x.partition(", as in")[0]: x for x in m._limits + shaped._limits}
+    limits = ", and ".join(kinds.values())
+    headline = word + f" (examined only {limits})" * bool(limits) + claim
     return "\n".join([headline, *(fill(line, 79) for line in lines)])
 
 
