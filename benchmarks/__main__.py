@@ -1,11 +1,11 @@
-"""Run `python -m benchmarks [scale] [solving] [peers] [calls]`; by default, all."""
+"""Run `python -m benchmarks [scale] [solving] [peers] [calls] [exploring]`."""
 
 import argparse
 import os
 from importlib import import_module
 
 # A child's peak memory starts from its parent's, so "scale" comes first.
-SUITES = "scale", "solving", "peers", "calls"
+SUITES = "scale", "solving", "peers", "calls", "exploring"
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", default=SUITES)

@@ -109,7 +109,7 @@ class Snapshots:
         kind: type = type(part)
         with suppress(ValueError, RuntimeError):
             return None if _is_shared(kind) else by_value(part)
-        with suppress(ValueError):  # such as an open file
+        with suppress(Exception):  # such as an open file
             return hash(self.write(part, self.constants)[0])
         return None
 
