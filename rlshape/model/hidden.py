@@ -45,6 +45,8 @@ class Hidden:
         for i, name, _ in marks ^ self.arrivals.setdefault(state, marks):
             self.memory.add((i, f"{type(self.snapshots.rewound[i]).__name__}.{name}"))
             self.noticed.add((state, i, name))
+            if len(self.noticed) > RETRIES:  # it has nothing more to tell
+                self.ignored.add(name)
         return before < len(self.noticed) <= RETRIES
 
     @contextmanager
