@@ -114,7 +114,7 @@ def test_a_small_bonus_beside_a_large_float32_reward_is_not_blamed():
         (lambda w: right(w, 0.9), "The totals agree at gamma = 0.9,"),
         (lambda w: right(w, 0.999), "The totals agree at gamma = 0.999,"),
         (lambda w: right(w) - 0.02, "The totals agree once -0.02 is taken off"),
-        (lambda w: right(w) + GAMMA * 3 * w.ended, "A potential that is 3 at the end"),
+        (lambda w: right(w) + GAMMA * 3 * w.ended, "a potential of 3 at the end"),
         (lambda w: w.true + GAMMA * w.new - w.old, None),
         (lambda w: w.true + max(w.new - w.old, 0), None),
         (lambda w: w.true + max(w.new - w.best, 0), None),
@@ -187,7 +187,9 @@ def test_no_bonus_is_no_evidence(pay):
 def test_undiscounted_plays_that_never_end_are_no_evidence():
     env = Corridor(length=10**6)
     report = rs.audit_env(env, ShapeReward(env, abs, 1), 1)
-    assert report.fits is None and "no two plays could be compared" in words(report)
+    assert report.fits is None and "could not be compared to their ends" in words(
+        report
+    )
 
 
 def test_a_potential_that_is_learnt_between_episodes_is_not_blamed():
@@ -348,3 +350,85 @@ def test_pay_for_a_record_is_not_put_down_to_gamma_alone():
     env = gym.make(LAKE, desc=["SFFFFG"], is_slippery=False)
     shaped = Shaped(env, lambda w: w.true + max(w.new - w.best, 0))
     assert "a record or a subgoal" in words(rs.audit_env(env, shaped, GAMMA))
+
+
+# Plays that are cut while much is still to come
+
+
+class Drifting(gym.Env):
+    """A mass on a plane without walls, which is paid 1 for reaching the middle."""
+
+    action_space = spaces.Box(-1, 1, (2,))
+    observation_space = spaces.Box(-np.inf, np.inf, (2,), float)
+
+    def __init__(self, growth=1):
+        self.growth = growth
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.x, self.speed = self.np_random.uniform(-1, 1, 2), np.zeros(2)
+        return self.x, {}
+
+    def step(self, action):
+        self.speed += 0.1 * action
+        self.x = self.growth * self.x + 0.1 * self.speed
+        won = self.x @ self.x < 0.01
+        return self.x, float(won), won, False, {}
+
+
+def squared(env, most=np.inf):
+    return ShapeReward(env, lambda x: -min(x @ x, most), GAMMA)
+
+
+@pytest.mark.parametrize("extra", [lambda r: r + 0.1, lambda r: 11 * r])
+def test_a_play_that_drifts_far_does_not_excuse_the_others(extra, monkeypatch):
+    monkeypatch.setattr(plays, "STEPS", 20_000)
+    env = wrappers.TimeLimit(Drifting(), 100)
+    shaped = squared(wrappers.TransformReward(env, extra))
+    assert rs.audit_env(env, shaped, GAMMA).fits is False
+
+
+@pytest.mark.parametrize("growth", [1.004, 1.005, 1.006, 1.02])
+def test_a_potential_that_outruns_the_discount_is_not_blamed(growth, monkeypatch):
+    monkeypatch.setattr(plays, "STEPS", 20_000)
+    env = wrappers.TimeLimit(Drifting(growth), 100)
+    assert rs.audit_env(env, squared(env), GAMMA).fits is not False
+    assert rs.audit_env(env, squared(env, most=100), GAMMA).fits is True
+
+
+class Finite(gym.Env):
+    """Step left or right until the data run out, or give up."""
+
+    observation_space = spaces.Discrete(2000, start=-1000)
+
+    def __init__(self, length, actions=2):
+        self.data, self.action_space = range(1, length + 1), spaces.Discrete(actions)
+
+    def reset(self, *, seed=None, options=None):
+        self.x = self.t = 0
+        return 0, {}
+
+    def step(self, action):
+        self.x, self.t = self.x + (1 if action else -1), self.data[self.t]
+        return self.x, 0.0, action == 2, self.t == len(self.data), {}
+
+
+class Deadline(gym.Wrapper):
+    def step(self, action):
+        after, reward, ended, cut, info = self.env.step(action)
+        return after, reward, ended or cut, cut, info
+
+
+@pytest.mark.parametrize("length", [200, 500])
+def test_totals_that_visibly_differ_do_not_fit_and_the_cure_works(length):
+    env = Finite(length)
+    report = rs.audit_env(env, ShapeReward(env, abs, GAMMA), GAMMA)
+    assert report.fits is None and "return it as terminated" in words(report)
+    env = Deadline(env)
+    assert rs.audit_env(env, ShapeReward(env, abs, GAMMA), GAMMA).fits is True
+
+
+def test_a_cut_play_that_was_paid_nothing_may_still_hold_a_potential():
+    env = Finite(50, actions=3)
+    shaped = ShapeReward(env, lambda x: GAMMA ** (60 - x), GAMMA)
+    assert rs.audit_env(env, shaped, GAMMA, lambda x: 1).fits is not False

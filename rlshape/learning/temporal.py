@@ -161,9 +161,7 @@ def _limits(
     if steps is None:
         can_end = reached(m.table, m.table.ending.sum(axis=1) > 0, backwards=True)
         for s in np.flatnonzero(reached(m.table, start > 0) & ~can_end)[:1]:
-            raise ValueError(
-                f"No episode can end from {m.describe(s)}. Give steps to limit the run."
-            )
+            raise ValueError(f"No episode can end from {m.describe(s)}. Give steps.")
     return steps, episodes
 
 

@@ -68,10 +68,8 @@ def holder_of_table(env: gymnasium.Env) -> Any:
 
 def _owner_of_table(env: gymnasium.Env) -> Any:
     """Return the outermost layer with a table, if those outside it only look on."""
-    owner = holder_of_table(env)
-    for layer in play.layers(env):
-        if layer is owner:
-            break
+    owner, layers = holder_of_table(env), play.layers(env)
+    for layer in layers[: layers.index(owner)]:
         if not any(
             _inherits(layer, kind, "step") and _inherits(layer, kind, "reset")
             for kind in _ONLOOKERS

@@ -89,7 +89,8 @@ class Comparison:
                     f"{other}.\nOnly their rewards may differ, so give both the same "
                     "settings and wrappers.\nThe seed must decide all chance: draw "
                     "from self.np_random, after super().reset(seed=seed).\nFreeze any "
-                    "running statistics, as with update_running_mean = False."
+                    "running statistics, as with update_running_mean = False.\n"
+                    "If reset leaves something behind, as Box2D may, make two objects."
                 )
         true, paid = np.array([(a[1], b[1]) for a, b in zip(ours, theirs)], float)[1:].T
         return Play(

@@ -123,7 +123,7 @@ class Snapshots:
             writer.dump(what)
         except (TypeError, ValueError, RuntimeError, pickle.PicklingError) as error:
             raise ValueError(
-                f"{type(self.rewound[-1]).__name__} cannot be copied: {error}. Use "
+                f"The environment or a wrapper cannot be copied: {error}. Use "
                 "audit_env, or write out what it does for MDP.from_outcomes."
             ) from error
         return file.getvalue(), writer.shared

@@ -142,8 +142,7 @@ def _arrows(
     """One arrow for each outcome."""
     given = [color] * m.n_actions if isinstance(color, str) else color
     colors = checks.listed("color", given, "colours", m.n_actions)
-    if not all(map(is_color_like, colors)):
-        raise ValueError(f'color must hold colours, such as "#0072B2"; got {color!r}')
+    checks.require(all(map(is_color_like, colors)), "color", 'like "#0072B2"', color)
     chosen = None if policy is None else arguments.policy(m, policy)
     if isinstance(label, str):
         fields = {field for _, field, _, _ in Formatter().parse(label)}

@@ -32,9 +32,8 @@ def same_transitions(m1: MDP, m2: MDP) -> None:
         if ours != theirs and set(ours) == set(theirs):
             raise ValueError(f"The {noun} are numbered differently. {SAME_MODEL}")
     p1, p2 = _probabilities(m1), _probabilities(m2)
-    pairs, _ = (abs(p1 - p2) > tol.ROW_SUM * p1).nonzero()
-    if pairs.size:
-        s, a = divmod(int(pairs[0]), m1.n_actions)
+    for pair in (abs(p1 - p2) > tol.ROW_SUM * p1).nonzero()[0][:1]:
+        s, a = divmod(int(pair), m1.n_actions)
         raise ValueError(
             f"The models have different transitions in {m1.describe(s)}, "
             f"action {a}. {SAME_MODEL}"

@@ -11,7 +11,7 @@ import numpy as np
 from rlshape import _checks as checks
 from rlshape._progress import progress
 from rlshape._results import Report
-from rlshape._tolerances import FLOAT32, ROUNDING
+from rlshape._tolerances import FLOAT32, ROUNDING, UNDERFLOW
 
 NEGLIGIBLE = 1e-6  # the weight γ^T at which a play stops
 SHORTEST, LONGEST = 1000, 50_000  # steps in a play that does not end
@@ -20,8 +20,13 @@ STEPS, FEWEST_SEEDS, MOST_SEEDS = 20_000, 3, 100  # seeds are added up to these 
 _STYLES = (1, 0.8), (3, 1.0), (8, 0.6), (100, 0.0)
 _DISCOUNTS = 1, 0.9999, 0.9995, *np.r_[991:1000] / 1000, *np.r_[50:100] / 100
 _UNDISCOUNTED = "shaping leaves gamma out, or a record or a subgoal is paid once"
+_AS_ENDING = "If it is the task's end, return it as terminated, inside the bonus."
+_COARSE = 1 - ROUNDING / FLOAT32  # the share of the rounding that only float32 has
 _FAINT = 1e-4  # a step with less weight than this tests nothing
 _CLEAR = 10  # a signal counts if it is this many times the slack
+# All plays' first steps set the size of a bonus; a play that drifts far sets its own.
+# If that grows so many times in its second half, it may outrun the discount.
+_EARLY, _GROWTH = 100, 10
 
 
 class EnvAudit(Report):
@@ -87,6 +92,7 @@ def audit_env(
     pairs, at = list(_pairs(plays, gamma)), f"at gamma = {gamma:.15g}"
     unequal = (pair for pair in pairs if pair.gap > pair.slack)
     worst = max(unequal, default=None, key=lambda pair: pair.gap)
+    compared = [pair for pair in pairs if pair.paid > _CLEAR * pair.slack]
     fits, witness = None, None
     if worst and not all(map(both.repeats, worst.plays)):
         lines = [
@@ -104,22 +110,22 @@ def audit_env(
             *_mistake(plays, pairs, gamma),
             "Plays cannot say how much true value is lost, if any.",
         ]
-    elif any(x.paid > _CLEAR * x.slack for x in pairs):
+    elif compared and all(x.gap <= _CLEAR * x.rounding for x in compared):
         fits = True
         lines = [
             f"No fault found {at}: plays from one start collect equal bonuses.",
-            "This says nothing about steps that no play took.",
+            "This says nothing about steps that no play took. A policy may reach more.",
         ]
-        strict = _pairs(plays, gamma, precision=ROUNDING)
-        if gaps := [pair.gap for pair in strict if pair.gap > pair.slack]:
+        if gaps := [x.gap for x in pairs if x.gap > x.slack - _COARSE * x.rounding]:
             lines.append(
                 f"Totals differ by up to {max(gaps):.3g}, which float32 could explain. "
                 "If that much matters, shrink the potential and audit again."
             )
-    elif any((abs(x.bonus) > _CLEAR * FLOAT32 * x.size).any() for x in plays):
-        lines = [f"No evidence: no two plays could be compared to their ends {at}."]
+    elif any(x.paid > _CLEAR * x.rounding for x in pairs):
+        lines = [f"No evidence: the plays could not be compared to their ends {at}."]
+        lines += ["If the potential grows without bound, clip it."] * (gamma < 1)
     else:
-        lines = ["No evidence: no bonus was paid. Check that the wrapper can fire."]
+        lines = ["No evidence: no bonus was paid early enough. Check that it can fire."]
     lines += _coverage(plays, gamma, driven=policy is not None)
     return EnvAudit(fits, witness, "\n".join(fill(line, 79) for line in lines))
 
@@ -129,7 +135,8 @@ class _Pair(NamedTuple):
 
     plays: tuple[Any, Any]
     gap: float  # between the totals
-    slack: float  # the gap that rounding and unplayed steps could explain
+    rounding: float  # the gap that rounding could explain
+    slack: float  # and unplayed steps too
     paid: float  # the sum of the bonuses' sizes
 
 
@@ -137,26 +144,27 @@ def _total(rewards: Any, gamma: float) -> float:
     return float(rewards @ gamma ** np.arange(len(rewards)))
 
 
-def _pairs(
-    plays: list[Any], gamma: float, less: float = 0, precision: float = FLOAT32
-) -> Iterator[_Pair]:
+def _pairs(plays: list[Any], gamma: float, less: float = 0) -> Iterator[_Pair]:
     """Compare the plays of each seed, with `less` taken off every step."""
-    largest = max(abs(x.bonus - less).max() for x in plays)
+    usual = max(abs(x.bonus[:_EARLY] - less).max() for x in plays)
 
-    def measured(play: Any) -> tuple[Any, float, float, float]:
+    def measured(play: Any) -> tuple[Any, float, float, float, float]:
         bonus, weights = play.bonus - less, gamma ** np.arange(len(play.bonus))
         # The wrapper rounded at the size of φ, which is the total still to come.
         potentials = abs(np.cumsum((weights * bonus)[::-1])).sum()
         sizes = play.size + np.maximum.accumulate(abs(bonus))
-        slack = 2 * precision * (weights @ sizes + potentials)
-        if not play.ended:  # |φ| ≤ max |F| / (1 − γ), doubled for the steps not seen
-            slack += 2 * weights[-1] * largest / (1 - gamma) if gamma < 1 else np.inf
-        return play, weights @ bonus, slack, weights @ abs(bonus)
+        slack = rounding = 2 * FLOAT32 * (weights @ sizes + potentials)
+        if not play.ended:  # a bounded |φ| ≤ max |F| / (1 − γ), with a margin
+            most = np.maximum.accumulate(abs(bonus).clip(usual or UNDERFLOW))
+            growth = most[-1] / most[len(most) // 2]
+            rest = 2 * growth * weights[-1] * most[-1]
+            slack += rest / (1 - gamma) if gamma < 1 and growth <= _GROWTH else np.inf
+        return play, weights @ bonus, rounding, slack, weights @ abs(bonus)
 
     for _, alike in groupby(plays, lambda play: play.seed):
         for one, other in combinations(map(measured, alike), 2):
-            two, totals, slacks, paid = zip(one, other)
-            yield _Pair(two, abs(totals[0] - totals[1]), sum(slacks), sum(paid))
+            two, totals, *parts = zip(one, other)
+            yield _Pair(two, abs(totals[0] - totals[1]), *map(sum, parts))
 
 
 def _mistake(plays: list[Any], pairs: list[_Pair], gamma: float) -> list[str]:
@@ -181,7 +189,7 @@ def _mistake(plays: list[Any], pairs: list[_Pair], gamma: float) -> list[str]:
         line = f"The totals agree once {constant:.4g} is taken off every step."
         if gamma < 1:
             kept = constant / (gamma - 1)
-            line += f" A potential that is {kept:.4g} at the end, not 0, does that too."
+            line += f" A prize does that, or a potential of {kept:.4g} at the end."
         return [line]
     match [discount for discount in _DISCOUNTS if explains(discount)]:
         case [1]:
@@ -209,11 +217,11 @@ def _coverage(plays: list[Any], gamma: float, driven: bool) -> Iterator[str]:
         f"Of {len(plays)} plays from {plays[-1].seed + 1} seeds, {timed} met a time "
         f"limit and {ended} ended."
     )
-    cure = "Try a better policy." if driven else "Pass a policy that gets there."
+    cure = f"If there is one, pass a {'better ' * driven}policy that gets there."
     if any(x.reads_limit for x in plays):
         yield (
-            "The bonus changes when the step is truncated. A potential set to 0 there "
-            "is right for a deadline, and wrong for a learner that bootstraps."
+            "The bonus changes when the step is truncated. If that is a potential set "
+            "to 0, it is right for a deadline, and wrong for a learner that bootstraps."
         )
     untested = f"soon enough to count at this gamma, so its bonus is untested. {cure}"
     if not any(x.ended and gamma ** (len(x.true) - 1) > _FAINT for x in plays):
@@ -223,4 +231,4 @@ def _coverage(plays: list[Any], gamma: float, driven: bool) -> Iterator[str]:
     if not timed:
         yield "No time limit was seen, so any bonus there is untested."
     for error in [x.error for x in plays if x.error][:1]:
-        yield f"Play could not go on past the time limit: {error}."
+        yield f"Play could not go on past the time limit: {error}. {_AS_ENDING}"

@@ -65,8 +65,7 @@ def show_source(*functions: Callable[..., Any]) -> None:
         >>> from rlshape.widgets import show_source
         >>> show_source(rs.shaping_term)  # doctest: +SKIP
     """
-    if not functions:
-        raise ValueError("show_source needs at least one function")
+    checks.require(functions, "functions", "at least one function", functions)
     listing = "\n\n\n".join(map(_listing, functions))
     names = ", ".join(function.__name__ for function in functions)
     forms = {

@@ -133,12 +133,10 @@ class Slider(ipywidgets.VBox):
         super().__init__([view, *handles], layout={"max_width": "680px"})
 
         page = Template(Path(__file__).with_name("slider.html").read_text("utf-8"))
-        images = "\n".join(
-            f"<img {'hidden ' * (at != start)}{frame}>" for at, frame in frames.items()
-        )
+        images = [f"<img {'hidden ' * (at != start)}{x}>" for at, x in frames.items()]
         inputs = "\n".join(map(Control.html, controls))
         text = "\n".join([f"Slider: {alt}", *map(Control.summary, controls)])
-        html = page.substitute(frames=images, controls=inputs)
+        html = page.substitute(frames="\n".join(images), controls=inputs)
         self._forms = {"text/plain": text, "image/png": still, "text/html": html}
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
