@@ -23,10 +23,11 @@ def lake(size: int, *, slippery: bool = False) -> gym.Env:
 
 
 def situation(env: Any, _: object) -> tuple:
-    """Name a state of MiniGrid."""
+    """Name a state of DoorKey by the agent, the key and the door."""
     world = env.unwrapped
-    things = [(i, x.encode()) for i, x in enumerate(world.grid.grid) if x]
-    return *world.agent_pos, world.agent_dir, *things
+    things = {x.type: (i, x) for i, x in enumerate(world.grid.grid) if x}
+    key, door = things.get("key", [-1])[0], things["door"][1]
+    return *world.agent_pos, world.agent_dir, key, door.is_locked, door.is_open
 
 
 def door_key(size: int) -> gym.Env:
