@@ -93,7 +93,7 @@ def test_a_dicts_keys_are_names_in_order():
         (lambda: rs.worlds.random_mdp(2, 4e7, seed=0, branching=1), "States × actions"),
         (lambda: plots.figure(640, 480), "rows must be"),
         (lambda: plots.figure(height="3"), "inches"),
-        (lambda: widgets.show_source("solve"), "no source"),
+        (lambda: widgets.show_source("solve"), "from a file or a cell"),
         (lambda: widgets.show_table(["a"], [1, 2]), "A row must be a list"),
         (lambda: widgets.show_table(["a"], [{"a": 1}]), "A row must be a list"),
         (lambda: widgets.slider(None, alt="Ink.", x=("x", [0, 1])), "a function"),
@@ -132,7 +132,7 @@ def test_an_error_does_not_print_a_whole_array(many):
         (lambda ax: plots.draw_mdp(ax, P), "must be an MDP"),
         (lambda ax: plots.draw_mdp(ax, TOY, {0: (0, 0), 1: (1, 1)}), "got dict"),
         (lambda ax: plots.draw_mdp(ax, TOY, label=False), "label must be"),
-        (lambda ax: plots.draw_mdp(ax, TOY, color="rde"), "must hold colours"),
+        (lambda ax: plots.draw_mdp(ax, TOY, color="rde"), "color must be like"),
     ],
 )
 def test_a_careless_drawing_is_refused(call, message):

@@ -211,11 +211,8 @@ def confidence_sets(
     r_max, (S, A) = arguments.learnable(m), m.available.shape
     s, a = checks.indices("states", states, S), checks.indices("actions", actions, A)
     s2 = checks.indices("next_states", next_states, S)
-    if not s.shape == a.shape == s2.shape == (s.size,):
-        raise ValueError(
-            "states, actions and next_states must be lists of one length; "
-            f"got the shapes {s.shape}, {a.shape} and {s2.shape}."
-        )
+    if (shapes := [s.shape, a.shape, s2.shape]) != [(s.size,)] * 3:
+        raise checks.refusal("states, actions and next_states", "of one length", shapes)
     rewards = _in_range(checks.finite("rewards", rewards, s.shape), r_max)
     paid, moves = tallies(m, (s, a, s2))(rewards, None)
     for state, action in np.argwhere(moves.any(axis=2) & ~m.available)[:1]:

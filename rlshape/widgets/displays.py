@@ -114,9 +114,7 @@ def _listing(function: Callable[..., Any]) -> str:
     try:
         source = textwrap.dedent(inspect.getsource(function))
     except (TypeError, OSError) as error:
-        raise ValueError(
-            f"{function!r} has no source; give a function from a file or a cell"
-        ) from error
+        raise checks.refusal("A function", "from a file or a cell", function) from error
     lines = source.splitlines()
     definition = ast.parse(source).body[0]
     if isinstance(definition, ast.FunctionDef) and ast.get_docstring(definition):
