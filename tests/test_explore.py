@@ -4,7 +4,7 @@ import random
 import threading
 from dataclasses import dataclass
 from enum import Enum
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -785,6 +785,16 @@ class CountsInItsClass(gym.Wrapper):
         return self.env.reset(**options)
 
 
+schedule = ModuleType("schedule")
+schedule.step = 0
+
+
+class CountsInAModule(gym.Wrapper):
+    def step(self, action):
+        schedule.step += 1
+        return self.env.step(action)
+
+
 class CountsWins(gym.Wrapper):
     wins = 0
 
@@ -820,6 +830,7 @@ def keeping(update):
         (keeping(lambda w, s: setattr(w.box, "kept", w.box.kept + 1)), "Keeps.box"),
         (CountsInAGlobal, "STEPS"),
         (CountsInItsClass, "CountsInItsClass.resets"),
+        (CountsInAModule, "schedule.step"),
         (CountsWins, "CountsWins.wins"),
         (ReadsTheTimer, "TimeLimit._elapsed_steps"),
     ],
@@ -829,7 +840,16 @@ def test_a_memory_that_the_state_leaves_out_is_named(wrapper, name):
     assert first_line(wrapper) == f"Not cleared (examined only {caveat})"
 
 
-def test_a_wrappers_memory_is_not_lost_behind_the_environments():
+def test_only_a_memory_that_the_true_environment_lacks_is_not_cleared():
+    def clocked(env):
+        return Keeps(env, lambda w, s: setattr(w, "clock", env.unwrapped.clock))
+
+    def totals(env, size):
+        return Keeps(env, lambda w, s: setattr(w, "kept", w.kept + size))
+
+    class Subclass(Line):
+        pass
+
     env = wrappers.TimeLimit(Line(), 50)  # it has a clock
     record = wrappers.RecordEpisodeStatistics(env)
     for true, shaped, word in [
@@ -839,6 +859,10 @@ def test_a_wrappers_memory_is_not_lost_behind_the_environments():
         (CountsInAGlobal(env), with_potential(CountsInAGlobal(record)), "Not cleared"),
         (env, with_potential(record), "Not cleared"),
         (record, with_potential(record), "Safe"),
+        (record, wrappers.RecordEpisodeStatistics(with_potential(env)), "Safe"),
+        (env, with_potential(clocked(env)), "Not cleared"),
+        (totals(env, 0), with_potential(totals(env, 1)), "Safe"),
+        (env, with_potential(wrappers.TimeLimit(Subclass(), 50)), "Safe"),
     ]:
         line = headline(rs.audit(explore(true), explore(shaped), 0.99))
         assert line.startswith(f"{word} (") and line.count("hidden memory") == 1

@@ -269,10 +269,10 @@ def test_other_ways_to_go_wrong_have_their_own_words(rows, conduct):
 
 def test_a_limit_of_the_examination_stands_in_the_first_line():
     caveat = "for 16 of the starts only"
-    m = FIRM._with(_limits=(caveat,))
+    m = FIRM._with(_unseen=((caveat,), {}, {}))
     others = FIRM.with_rewards(2 * FIRM.rewards), FIRM.with_rewards(1)
     for shaped in m, rs.shape(m, DISTANCE, 0.99), *others:
-        for pair in (m, shaped), (FIRM, shaped._with(_limits=(caveat,))):
+        for pair in (m, shaped), (FIRM, shaped._with(_unseen=m._unseen)):
             assert rs.audit(*pair, 0.99).verdict.splitlines()[0].count(caveat) == 1
 
 

@@ -46,10 +46,8 @@ _TRUNCATED = (
 )
 
 
-def explore(
-    env: gymnasium.Env, state: Any, seeds: Any
-) -> tuple[Iterator[tuple[Any, ...]], dict[Any, float], dict[Any, int], list[str]]:
-    """Return rows, the start, each state's key, and the limits. See `MDP.explore`."""
+def explore(env: gymnasium.Env, state: Any, seeds: Any) -> tuple[Any, Any, Any, Any]:
+    """Return rows, the start, each state's key, and `MDP._unseen`."""
     play.refuse_autoreset(env, "Pass the environment inside it.")
     space = getattr(env, "action_space", None)
     wanted = "Discrete, since explore tries every action (audit_env takes any space)"
@@ -75,7 +73,8 @@ def explore(
         for a, _, chance, step in moves
     )
     start = {states[s]: chance for s, chance in found.start.items()}
-    return rows, start, {states[s]: key for s, key in keys.items()}, found.limits
+    unseen = tuple(found.limits), *found.hidden.names()
+    return rows, start, {states[s]: key for s, key in keys.items()}, unseen
 
 
 def _as_labels(names: list[Any]) -> dict[Any, Any]:
@@ -253,9 +252,8 @@ class _Explorer:
         can_last = routes.loops or len(self.table) >= longest
         if self.at_limit and can_last and not self.clocked:
             self.compare(*self.at_limit)
-        for _, name in sorted(hidden.memory)[:1]:
-            others = f" and {len(hidden.memory) - 1} more" * (len(hidden.memory) > 1)
-            self.limits.append(f"in part for a hidden memory, as in {name}{others}")
+        for _, name in sorted(hidden.memory.items())[:1]:
+            self.limits.append(f"in part for a hidden memory, as in {name}")
         if hidden.chance:
             self.limits.append("in part for chance that no table lists")
         if min(map(len, self.offers.values())) < len(self.actions):

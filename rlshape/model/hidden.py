@@ -6,9 +6,10 @@ number, then one try of each move has seen all that the environment can do.
 
 import pickle
 import random
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from inspect import getclosurevars, isfunction
+from inspect import getclosurevars, isfunction, ismodule
 from typing import Any
 
 import gymnasium
@@ -28,7 +29,7 @@ class Hidden:
 
     def __init__(self, env: gymnasium.Env, snapshots: Snapshots) -> None:
         self.snapshots, self.chance = snapshots, False
-        self.memory: set[tuple[int, str]] = set()  # by layer, from the outside in
+        self.memory: dict[tuple[int, str], str] = {}  # by layer, from the outside in
         self.arrivals: dict[Hashable, set[Any]] = {}
         self.noticed: set[Hashable] = set()
         kinds = {kind for layer in play.layers(env) for kind in type(layer).__mro__}
@@ -43,7 +44,7 @@ class Hidden:
         marks = self._marks(self.snapshots.unusual()) - self.usual
         before = len(self.noticed)
         for i, name, _ in marks ^ self.arrivals.setdefault(state, marks):
-            self.memory.add((i, f"{type(self.snapshots.rewound[i]).__name__}.{name}"))
+            self.memory[i, name] = f"{type(self.snapshots.rewound[i]).__name__}.{name}"
             self.noticed.add((state, i, name))
             if len(self.noticed) > RETRIES:  # it has nothing more to tell
                 self.ignored.add(name)
@@ -64,7 +65,12 @@ class Hidden:
         yield
         self.chance = states() != before
         changed = self._marks([self._variables()]) ^ self.outside
-        self.memory |= {(_OUTSIDE, name) for _, name, _ in changed}
+        self.memory |= {(_OUTSIDE, name): name for _, name, _ in changed}
+
+    def names(self) -> tuple[Counter[str], Counter[str]]:
+        """Count the names of what is hidden, and of all that might have been."""
+        hidden = Counter([name for _, name in self.memory] + ["chance"] * self.chance)
+        return hidden, hidden | Counter(x for _, x, _ in self.usual | self.outside)
 
     def _marks(self, layers: Attributes) -> set[tuple[int, str, Hashable]]:
         return {
@@ -80,6 +86,9 @@ class Hidden:
         for kind in self.kinds:
             own = {k: x for k, x in vars(kind).items() if not k.startswith("__")}
             found |= {f"{kind.__name__}.{name}": x for name, x in own.items()}
-            for reached in map(getclosurevars, filter(isfunction, own.values())):
+            for method in filter(isfunction, own.values()):
+                reached, used = getclosurevars(method), method.__code__.co_names
                 found |= {**reached.globals, **reached.nonlocals}
+                for home in filter(ismodule, reached.globals.values()):
+                    found |= {f"{home.__name__}.{x}": vars(home).get(x) for x in used}
         return found

@@ -32,4 +32,4 @@ def renumbered(other: MDP, m: MDP) -> MDP:
         moved[name] = getattr(m.payments, name).copy()
         moved[name][live] = getattr(other.payments, name)[rows]
     payments = other.payments._replace(**moved, paid=moved["means"])
-    return m.paying(payments)._with(_limits=other._limits)
+    return m.paying(payments)._with(_unseen=other._unseen)

@@ -64,7 +64,8 @@ class MDP:
     _start: Floats | None = None
     _state_names: tuple[str, ...] = ()
     _action_names: tuple[str, ...] = ()
-    _limits: tuple[str, ...] = ()  # of `explore`; a verdict's first line names them
+    # From `explore`: its limits in words, and the two counts of `Hidden.names`.
+    _unseen: tuple[tuple[str, ...], Any, Any] = (), {}, {}
     _keys: tuple[int | None, ...] = ()  # how `explore` knows each state, names aside
 
     def __init__(
@@ -203,9 +204,9 @@ class MDP:
         """
         from rlshape.model.exploration import explore
 
-        rows, start, keys, limits = explore(env, state, seeds)
+        rows, start, keys, unseen = explore(env, state, seeds)
         m = cls.from_outcomes(rows, start=start)
-        return m._with(_keys=tuple(map(keys.get, m.states)), _limits=tuple(limits))
+        return m._with(_keys=tuple(map(keys.get, m.states)), _unseen=unseen)
 
     def _name(self, state_names: Names, action_names: Names) -> None:
         vars(self).update(

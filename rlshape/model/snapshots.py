@@ -113,12 +113,10 @@ class Snapshots:
             return hash(self.write(part, self.constants)[0])
         return None
 
-    def write(
-        self, what: Any, constants: Iterable[int] = ()
-    ) -> tuple[bytes, list[Any]]:
-        """Copy `what`, but only point to the layers and to these `constants`."""
+    def write(self, what: Any, kept: Iterable[int] = ()) -> tuple[bytes, list[Any]]:
+        """Copy `what`, but only point to the layers and to the ids in `kept`."""
         writer = _Writer(file := BytesIO())
-        writer.kept, writer.shared = {*self.shared, *constants}, []
+        writer.kept, writer.shared = {*self.shared, *kept}, []
         try:
             writer.dump(what)
         except (TypeError, ValueError, RuntimeError, pickle.PicklingError) as error:

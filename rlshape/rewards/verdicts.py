@@ -52,10 +52,11 @@ def in_words(m: MDP, shaped: MDP, found: Finding) -> str:
             "It is a potential to about seven digits. If it should be one, make it "
             "smaller; or, if float32 went into it, keep the rewards as np.float32."
         )
-    unseen = any(x.startswith("in part") for x in {*shaped._limits} - {*m._limits})
-    if unseen and found.loss == 0 and found.change.any():
+    (ours, _, known), (theirs, hidden, _) = m._unseen, shaped._unseen
+    own = any(count > known.get(name, 0) for name, count in hidden.items())
+    if own and found.loss == 0 and found.change.any():
         word, claim, lines = "Not cleared", ": the table shows no loss.", [_UNSEEN]
-    kinds = {x.partition(", as in")[0]: x for x in m._limits + shaped._limits}
+    kinds = {x.partition(", as in")[0]: x for x in ours + theirs}
     limits = ", and ".join(kinds.values())
     headline = word + f" (examined only {limits})" * bool(limits) + claim
     return "\n".join([headline, *(fill(line, 79) for line in lines)])
