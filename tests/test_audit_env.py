@@ -432,3 +432,27 @@ def test_a_cut_play_that_was_paid_nothing_may_still_hold_a_potential():
     env = Finite(50, actions=3)
     shaped = ShapeReward(env, lambda x: GAMMA ** (60 - x), GAMMA)
     assert rs.audit_env(env, shaped, GAMMA, lambda x: 1).fits is not False
+
+
+@pytest.mark.parametrize(("gamma", "steps"), [(0, 1), (0.5, 14), (0.99, 917)])
+def test_a_pass_says_how_many_steps_count(gamma, steps):
+    env = gym.make(LAKE)
+    report = rs.audit_env(env, ShapeReward(env, lambda s: s + 1, gamma), gamma)
+    assert f"up to step {steps}." in words(report)
+    assert "do not end" not in words(report)
+
+
+def test_an_undiscounted_pass_says_that_it_rests_on_endings():
+    env = gym.make(LAKE)
+    report = rs.audit_env(env, ShapeReward(env, abs, 1), 1)
+    assert report.fits is True and "do not end prove little" in words(report)
+
+
+def test_an_environment_may_overwrite_its_action():
+    class Scaling(Drifting):
+        def step(self, action):
+            action *= 0.1
+            return super().step(action)
+
+    env = Scaling(0.9)
+    assert rs.audit_env(env, squared(env), GAMMA).fits is True

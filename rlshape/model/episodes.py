@@ -93,17 +93,10 @@ class Comparison:
                     "If reset leaves something behind, as Box2D may, make two objects."
                 )
         true, paid = np.array([(a[1], b[1]) for a, b in zip(ours, theirs)], float)[1:].T
-        return Play(
-            seed,
-            actions[: len(true)],
-            true,
-            paid - true,
-            abs(true) + abs(paid),
-            ended=ours[len(true)].ended,
-            timed_out=any(step.cut for step in ours),
-            reads_limit=reads_limit,
-            error=error or theirs_error,
-        )
+        ended, timed_out = ours[len(true)].ended, any(step.cut for step in ours)
+        bonus, size = paid - true, abs(true) + abs(paid)
+        fate = ended, timed_out, reads_limit, error or theirs_error
+        return Play(seed, actions[: len(true)], true, bonus, size, *fate)
 
     def _episode(
         self, env: Any, seed: int, actions: list[Any], choose: Any = None
@@ -124,7 +117,7 @@ class Comparison:
                     if choose is None:
                         return
                     actions.append(choose(last))
-                last = play.step(env, actions[t])
+                last = play.step(env, deepcopy(actions[t]))  # it may be overwritten
 
         with play.unseen(env):
             real, longer, error = list(run()), list[Step](), ""

@@ -20,7 +20,10 @@ STEPS, FEWEST_SEEDS, MOST_SEEDS = 20_000, 3, 100  # seeds are added up to these 
 _STYLES = (1, 0.8), (3, 1.0), (8, 0.6), (100, 0.0)
 _DISCOUNTS = 1, 0.9999, 0.9995, *np.r_[991:1000] / 1000, *np.r_[50:100] / 100
 _UNDISCOUNTED = "shaping leaves gamma out, or a record or a subgoal is paid once"
-_AS_ENDING = "If it is the task's end, return it as terminated, inside the bonus."
+_UNENDED = (
+    "Plays that do not end prove little here. If the time limit is the task's end, "
+    "return it as terminated, inside the bonus."
+)
 _COARSE = 1 - ROUNDING / FLOAT32  # the share of the rounding that only float32 has
 _FAINT = 1e-4  # a step with less weight than this tests nothing
 _CLEAR = 10  # a signal counts if it is this many times the slack
@@ -81,8 +84,8 @@ def audit_env(
     from rlshape.model.episodes import Comparison
 
     gamma = checks.number("gamma", gamma, 0, 1)
-    needed = ceil(log(NEGLIGIBLE) / log(gamma)) if 0 < gamma < 1 else 0
-    horizon = max(SHORTEST, needed) if needed <= LONGEST and gamma < 1 else 5 * SHORTEST
+    needed = _steps_until(NEGLIGIBLE, gamma)
+    horizon = max(SHORTEST, needed) if needed <= LONGEST else 5 * SHORTEST
     both, plays = Comparison(env, shaped, policy, horizon), []
     for seed in progress(count()):
         plays += [both.play(seed, hold, share) for hold, share in _STYLES]
@@ -114,7 +117,8 @@ def audit_env(
         fits = True
         lines = [
             f"No fault found {at}: plays from one start collect equal bonuses.",
-            "This says nothing about steps that no play took. A policy may reach more.",
+            "This covers only the steps played, up to step "
+            f"{min(horizon, _steps_until(_FAINT, gamma)):,}. A policy may reach more.",
         ]
         if gaps := [x.gap for x in pairs if x.gap > x.slack - _COARSE * x.rounding]:
             lines.append(
@@ -125,7 +129,7 @@ def audit_env(
         lines = [f"No evidence: the plays could not be compared to their ends {at}."]
         lines += ["If the potential grows without bound, clip it."] * (gamma < 1)
     else:
-        lines = ["No evidence: no bonus was paid early enough. Check that it can fire."]
+        lines = ["No evidence: no bonus was paid, or too little. Can the wrapper fire?"]
     lines += _coverage(plays, gamma, driven=policy is not None)
     return EnvAudit(fits, witness, "\n".join(fill(line, 79) for line in lines))
 
@@ -138,6 +142,10 @@ class _Pair(NamedTuple):
     rounding: float  # the gap that rounding could explain
     slack: float  # and unplayed steps too
     paid: float  # the sum of the bonuses' sizes
+
+
+def _steps_until(weight: float, gamma: float) -> int:
+    return ceil(log(weight) / log(np.clip(gamma, UNDERFLOW, 1 - ROUNDING)))
 
 
 def _total(rewards: Any, gamma: float) -> float:
@@ -231,4 +239,6 @@ def _coverage(plays: list[Any], gamma: float, driven: bool) -> Iterator[str]:
     if not timed:
         yield "No time limit was seen, so any bonus there is untested."
     for error in [x.error for x in plays if x.error][:1]:
-        yield f"Play could not go on past the time limit: {error}. {_AS_ENDING}"
+        yield f"Play could not go on past the time limit: {error}."
+    if gamma == 1 or any(not x.ended and gamma ** len(x.true) > _FAINT for x in plays):
+        yield _UNENDED
