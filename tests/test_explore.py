@@ -898,6 +898,23 @@ def test_a_draw_that_no_table_lists_is_named(draw, slippery):
     )
 
 
+SETTINGS = SimpleNamespace(rng=np.random.default_rng(0))
+
+
+class DrawsFromSettings(gym.RewardWrapper):
+    def reward(self, reward):
+        return reward + (SETTINGS.rng.random() < 1e-9)
+
+
+@pytest.mark.parametrize("attribute", ["slip", "chance"])
+def test_a_generator_inside_a_global_is_not_cleared(attribute):
+    env = firm()
+    setattr(env.unwrapped, attribute, 0)
+    shaped = with_potential(DrawsFromSettings(env))
+    line = headline(rs.audit(explore(env), explore(shaped), 0.99))
+    assert line == "Not cleared (examined only in part for chance that no table lists)"
+
+
 @pytest.mark.parametrize("slippery", [False, True])
 @pytest.mark.parametrize(
     "update",

@@ -138,7 +138,7 @@ class _Explorer:
                     self.hidden = Hidden(self.env, self.snapshots)
                     self.reset(seed)  # so that even one seed shows a count of resets
                     firsts = self.find_starts()
-                    with self.hidden.watching(x for *_, x in firsts):
+                    with self.hidden.watching():
                         self.search(deque(firsts))
                 if not self.snapshots.spoiled():
                     return self.try_out()

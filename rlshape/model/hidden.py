@@ -7,7 +7,7 @@ number, then one try of each move has seen all that the environment can do.
 import pickle
 import random
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from inspect import getclosurevars, isfunction, ismodule
 from typing import Any
@@ -16,7 +16,7 @@ import gymnasium
 import numpy as np
 
 from rlshape.model import play
-from rlshape.model.snapshots import RANDOM, Attributes, Snapshot, Snapshots
+from rlshape.model.snapshots import RANDOM, Attributes, Snapshots
 
 RETRIES = 1000  # a state is tried once more for each memory, up to so many times in all
 # Gymnasium's own records bear on no reward, unless the user's code mentions them.
@@ -51,10 +51,9 @@ class Hidden:
         return before < len(self.noticed) <= RETRIES
 
     @contextmanager
-    def watching(self, starts: Iterable[Snapshot]) -> Iterator[None]:
+    def watching(self) -> Iterator[None]:
         """Watch what no snapshot rewinds: generators, and variables outside `env`."""
-        parts = [x for start in starts for x in start.shared]
-        parts += *self.snapshots.pointed_to, *self._variables().values()
+        parts = *self.snapshots.pointed_to.values(), *self._variables().values()
         generators = [x for x in parts if isinstance(x, RANDOM)]
 
         def states() -> bytes:
@@ -69,7 +68,7 @@ class Hidden:
 
     def names(self) -> tuple[Counter[str], Counter[str]]:
         """Count the names of what is hidden, and of all that might have been."""
-        hidden = Counter([name for _, name in self.memory] + ["chance"] * self.chance)
+        hidden = Counter([name for _, name in self.memory] + ["a draw"] * self.chance)
         return hidden, hidden | Counter(x for _, x, _ in self.usual | self.outside)
 
     def _marks(self, layers: Attributes) -> set[tuple[int, str, Hashable]]:

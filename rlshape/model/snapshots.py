@@ -44,7 +44,7 @@ class Snapshots:
         self.layers = [vars(layer) for layer in self.rewound]
         self.constants: dict[int, tuple[Any, bytes]] = {}
         self.usual: Attributes = [{} for _ in self.layers]  # the constants, by name
-        self.pointed_to: list[Any] = []
+        self.pointed_to: dict[int, Any] = {}  # all that any copy has left uncopied
 
     def share_constants(self) -> None:
         """Stop copying maps, tables and functions, until `spoiled` sees one change."""
@@ -52,7 +52,6 @@ class Snapshots:
             tabular = type(layer).__module__.startswith("gymnasium.envs.toy_text")
             for name, part in vars(layer).items():
                 data, shared = self.write(part)
-                self.pointed_to += shared
                 if isinstance(part, _PLAIN) or any(x is part for x in shared):
                     usual[name] = part
                 elif tabular or len(data) > _BULKY or callable(part):
@@ -124,6 +123,7 @@ class Snapshots:
                 f"The environment or a wrapper cannot be copied: {error}. Use "
                 "audit_env, or write out what it does for MDP.from_outcomes."
             ) from error
+        self.pointed_to.update(zip(map(id, writer.shared), writer.shared))
         return file.getvalue(), writer.shared
 
 
