@@ -29,7 +29,8 @@ _REAL: Any = float, Real  # the first test is much the faster
 
 def plain(value: Any) -> Any:
     """Return a NumPy scalar as a Python one, and a float32 0.7 as 0.7."""
-    if not isinstance(value, (np.ndarray, np.generic)) or value.ndim:
+    scalar = isinstance(value, (np.ndarray, np.generic)) and not value.ndim
+    if not scalar or value.dtype.kind == "M":  # a date may turn into nanoseconds
         return value
     return float(str(value)) if value.dtype == np.float32 else value.item()
 

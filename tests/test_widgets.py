@@ -60,6 +60,9 @@ def test_every_form_of_a_slider_shows_the_right_frame(shown):
         assert soup(view.value).img["src"] == frame["src"]
 
 
+DATES = [f"2020-01-0{day}T00:00:00.000000000" for day in (1, 2)]
+
+
 @pytest.mark.parametrize(
     ("given", "readouts", "start"),
     [
@@ -67,6 +70,7 @@ def test_every_form_of_a_slider_shows_the_right_frame(shown):
         (("x", [0.999, 0.9999, 1]), ["0.999", "0.9999", "1"], 0),
         (("x", np.array([-1, 10**6]), 1e6), ["−1", "1,000,000"], 1),
         (("x", [False, True], True), ["False", "True"], 1),
+        (("x", np.array(DATES, "datetime64[ns]")), DATES, 0),
         (("x", [-0.0, np.inf]), ["0", "∞"], 0),
         (("x", np.arange(-0.3, 0.05, 0.1), 0), ["−0.3", "−0.2", "−0.1", "0"], 3),
         (("x", [1e-20, 1e-10, 1]), ["1e−20", "1e−10", "1"], 0),
