@@ -150,12 +150,13 @@ def test_a_bonus_that_reads_the_time_limit_is_told_so(pay):
     assert report.fits is False and "right for a deadline" in words(report)
 
 
-def test_a_deadline_that_ends_the_episode_is_right():
-    class Deadline(gym.Wrapper):
-        def step(self, action):
-            observation, reward, ended, cut, info = self.env.step(action)
-            return observation, reward, ended or cut, cut, info
+class Deadline(gym.Wrapper):
+    def step(self, action):
+        after, reward, ended, cut, info = self.env.step(action)
+        return after, reward, ended or cut, cut, info
 
+
+def test_a_deadline_that_ends_the_episode_is_right():
     env = Deadline(gym.make("MountainCar-v0"))
     assert rs.audit_env(env, Shaped(env, right), GAMMA).fits is True
 
@@ -411,12 +412,6 @@ class Finite(gym.Env):
     def step(self, action):
         self.x, self.t = self.x + (1 if action else -1), self.data[self.t]
         return self.x, 0.0, action == 2, self.t == len(self.data), {}
-
-
-class Deadline(gym.Wrapper):
-    def step(self, action):
-        after, reward, ended, cut, info = self.env.step(action)
-        return after, reward, ended or cut, cut, info
 
 
 @pytest.mark.parametrize("length", [200, 500])
